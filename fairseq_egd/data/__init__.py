@@ -1,0 +1,1 @@
+"""Triples, names, subwords and the files that hold them."""

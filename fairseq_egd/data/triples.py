@@ -1,0 +1,58 @@
+"""Triples, and the readable form of their names that the models see."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Triple(NamedTuple):
+    head: str
+    relation: str
+    tail: str
+
+
+Triples = tuple[Triple, ...]
+
+
+class Pair(NamedTuple):
+    """Readable triples and a text taken to state them."""
+
+    triples: Triples
+    text: str
+    weight: float = 1.0  # how fully the triples explain the text, 0-1; the generator's loss is scaled by it
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One record of a file: a triple list as the file spells it, texts, or both."""
+
+    triples: Triples = ()
+    texts: tuple[str, ...] = ()
+    id: Any = None
+    labels: Mapping[str, str] = field(default_factory=dict)  # names for opaque spellings, such as IRIs
+
+
+def clean_text(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def clean_entity(name: str) -> str:
+    """`Abilene,_Texas` becomes `Abilene, Texas`, and `"8820.0"(minutes)` becomes `8820.0 (minutes)`."""
+    return clean_text(name.replace('"(', " (").replace("_", " ").replace('"', "")) or clean_text(name)
+
+
+def clean_relation(name: str) -> str:
+    """`birthPlace` becomes `birth place`, in any script that has letter case."""
+    spaced = re.sub(
+        r"(\w)(?=(\w))",
+        lambda pair: pair[1] + " " * (pair[2].isupper() and not pair[1].isupper()),
+        clean_entity(name),
+    )
+    return spaced.lower()
+
+
+def readable(triple: Triple, labels: Mapping[str, str]) -> Triple:
+    head, relation, tail = (labels.get(name, name) for name in triple)
+    return Triple(clean_entity(head), clean_relation(relation), clean_entity(tail))

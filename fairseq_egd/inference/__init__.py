@@ -1,0 +1,1 @@
+"""Faithful use of a trained model: splitting inputs, checking and choosing outputs."""

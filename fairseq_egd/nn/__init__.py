@@ -1,0 +1,1 @@
+"""One Transformer, one search and the fast training step. Needs torch, not fairseq."""

@@ -1,0 +1,1 @@
+"""Ways to make training pairs out of two unaligned corpora."""

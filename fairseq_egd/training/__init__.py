@@ -1,0 +1,1 @@
+"""What each update learns from: passes, phases, rewards and validation. Needs torch, not fairseq."""
