@@ -1,0 +1,16 @@
+"""The line that says how a score was obtained."""
+
+import hashlib
+import json
+
+import sacrebleu
+
+from fairseq_egd import __version__
+
+
+def signature(data: str, split: str, references: object, **settings: str) -> str:
+    """Scores compare when their signatures agree. `refs` is a digest of the references themselves."""
+    digest = hashlib.sha256(json.dumps(references).encode()).hexdigest()[:8]
+    fields = {"data": data, "split": split, "refs": digest, **settings}
+    fields |= {"sacrebleu": sacrebleu.__version__, "version": __version__}
+    return "|".join(f"{name}:{value}" for name, value in fields.items())

@@ -1,0 +1,136 @@
+"""Every score of one system in both directions: the content of scores.json."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from fairseq_egd.data.triples import Entry, Triples
+from fairseq_egd.errors import UserError
+from fairseq_egd.evaluation.bleu import bleu
+from fairseq_egd.evaluation.matching import triple_tallies
+from fairseq_egd.evaluation.signature import signature
+from fairseq_egd.evaluation.tally import Tally
+from fairseq_egd.evaluation.text import Corpus, chrf, e2e_scores
+from fairseq_egd.evaluation.tokens import TOKEN, flat, spaced
+
+WHOLE = "all"  # the split of data that has none
+SETTINGS = {
+    "protocol": "multi-reference and micro F1; *_paper one reference and per-example F1",
+    "tok": f"lower-cased {TOKEN.pattern.replace('|', ' or ')}; e2e 13a and PTB",
+    "match": "whole triples",
+}
+
+
+class Answer(NamedTuple):
+    """What a system said about one entry of readable triples and texts.
+
+    An entry without texts has its description read back, as the one extraction. An entry without triples
+    has each extraction described again, as `retold`.
+    """
+
+    entry: Entry
+    description: str = ""
+    extractions: tuple[Triples, ...] = ()  # one a text
+    retold: tuple[str, ...] = ()
+
+    @property
+    def paired(self) -> bool:
+        return bool(self.entry.triples and self.entry.texts)
+
+
+def score_system(
+    entries: Sequence[Entry],
+    descriptions: Sequence[str],
+    extractions: Sequence[Triples],
+    data: str,
+    full: bool,
+    split: str = WHOLE,
+) -> dict[str, Any]:
+    """Score one description an entry and one readable extraction a text; `full` adds the slow metrics."""
+    texts = sum(len(entry.texts) for entry in entries)
+    if (len(descriptions), len(extractions)) != (len(entries), texts):
+        raise UserError(
+            f"{len(descriptions)} descriptions and {len(extractions)} extractions "
+            f"do not fit {len(entries)} entries with {texts} texts"
+        )
+    queue = iter(extractions)
+    answers = [
+        Answer(entry, description, tuple(islice(queue, len(entry.texts))))
+        for entry, description in zip(entries, descriptions, strict=True)
+    ]
+    return score_answers(answers, data, split, full)
+
+
+def score_answers(
+    answers: Sequence[Answer], data: str, split: str = WHOLE, full: bool = True, java: bool = True
+) -> dict[str, Any]:
+    """Entries with both triples and texts are scored against them; the others by their round trips."""
+    paired = [answer for answer in answers if answer.paired]
+    scores: dict[str, Any] = {}
+    if paired:
+        scores |= {name: tally.score() for name, tally in entry_tallies(paired).items()}
+        scores |= _slow_scores(paired, java) if full else {}
+    lists = [answer for answer in answers if answer.extractions and not answer.entry.texts]
+    texts = [answer for answer in answers if answer.retold]
+    scores |= round_trip_scores(
+        [answer.entry.triples for answer in lists],
+        [answer.extractions[0] for answer in lists],
+        [text for answer in texts for text in answer.entry.texts],
+        [text for answer in texts for text in answer.retold],
+    )
+    references = [(answer.entry.triples, answer.entry.texts) for answer in answers]
+    return scores | {
+        "entries": len(paired),
+        "texts": sum(len(answer.entry.texts) for answer in paired),
+        "skipped": len(answers) - len(paired),
+        "signature": signature(data, split, references, **SETTINGS),
+    }
+
+
+def round_trip_scores(
+    lists: Sequence[Triples], lists_back: Sequence[Triples], texts: Sequence[str], texts_back: Sequence[str]
+) -> dict[str, float]:
+    """How much survives going there and back: micro F1 for lists, BLEU for texts, each if there are any."""
+    scores = {}
+    if lists:
+        scores["round_trip_f1"] = triple_tallies(lists_back, lists)["f1"].score()
+    if texts:
+        scores["round_trip_bleu"] = bleu(texts_back, [[text] for text in texts]).score()
+    return scores
+
+
+def entry_tallies(paired: Sequence[Answer]) -> dict[str, Tally]:
+    """The cheap scores, with one row an entry: the texts of an entry are resampled together."""
+    extracted, stated = _lists(paired)
+    by_text = {"bleu_paper": bleu(*_paper(paired)), **triple_tallies(extracted, stated)}
+    sizes = [len(answer.entry.texts) for answer in paired]
+    return {"bleu": bleu(*_multi(paired))} | {name: tally.merged(sizes) for name, tally in by_text.items()}
+
+
+def _slow_scores(paired: Sequence[Answer], java: bool) -> dict[str, Any]:
+    extracted, stated = _lists(paired)
+    corpora = {
+        "": _multi(paired),
+        "_paper": _paper(paired),
+        "_extractor": Corpus([flat(one) for one in extracted], [[flat(one)] for one in stated]),
+    }
+    found, unavailable = e2e_scores(list(corpora.values()), java)
+    scores: dict[str, Any] = {f"chrf{suffix}": chrf(corpus) for suffix, corpus in corpora.items()}
+    scores |= {f"e2e{suffix}": five for suffix, five in zip(corpora, found, strict=True)}
+    return scores | ({"unavailable": unavailable} if unavailable else {})
+
+
+def _multi(paired: Sequence[Answer]) -> Corpus:
+    return Corpus([answer.description for answer in paired], [answer.entry.texts for answer in paired])
+
+
+def _paper(paired: Sequence[Answer]) -> Corpus:
+    """Each text is an example of its own, lower-cased and with punctuation split off."""
+    examples = [(answer.description, text) for answer in paired for text in answer.entry.texts]
+    return Corpus([spaced(said) for said, _ in examples], [[spaced(text)] for _, text in examples])
+
+
+def _lists(paired: Sequence[Answer]) -> tuple[list[Triples], list[Triples]]:
+    """For each text, what was extracted and what should have been."""
+    extracted = [triples for answer in paired for triples in answer.extractions]
+    return extracted, [answer.entry.triples for answer in paired for _ in answer.entry.texts]

@@ -1,0 +1,78 @@
+"""The E2E challenge's five metrics, each on that scorer's scale and tokens, and chrF++."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from statistics import fmean
+from typing import NamedTuple
+
+from sacrebleu.metrics import CHRF
+
+from fairseq_egd.evaluation.bleu import bleu
+from fairseq_egd.evaluation.java import Unavailable, meteor, treebank_tokens
+from fairseq_egd.evaluation.nist import nist
+from fairseq_egd.evaluation.rouge import rouge_l
+from fairseq_egd.evaluation.tokens import mteval_tokens
+
+E2E_METRICS = ("BLEU", "NIST", "METEOR", "ROUGE_L", "CIDEr")
+JAVA_METRICS = E2E_METRICS[2:]  # ROUGE_L and CIDEr need Java for their tokens
+LONGEST_TEXT = 10_000  # characters; METEOR's time grows with the square of the length
+
+_CHRF = CHRF(word_order=2)
+
+
+class Corpus(NamedTuple):
+    hypotheses: Sequence[str]
+    references: Sequence[Sequence[str]]  # one or more for each hypothesis
+
+
+class E2EScores(NamedTuple):
+    corpora: list[dict[str, float | None]]
+    unavailable: str | None  # why some are None, with the remedy
+
+
+def e2e_scores(corpora: Sequence[Corpus], java: bool = True) -> E2EScores:
+    """Score several corpora with one run of the tokenizer."""
+    scores: list[dict[str, float | None]] = [
+        {"BLEU": bleu(*corpus, mteval_tokens).score() / 100, "NIST": nist(*corpus).score()}
+        | dict.fromkeys(JAVA_METRICS)
+        for corpus in corpora
+    ]
+    texts = [text for said, wanted in corpora for group in (said, *wanted) for text in group]
+    try:
+        if not java:
+            raise Unavailable("leave out --no-java")
+        if (longest := max(map(len, texts))) > LONGEST_TEXT:
+            raise Unavailable(f"a text has {longest:,} characters; split those over {LONGEST_TEXT:,}")
+        words = treebank_tokens(texts)
+        for found, corpus in zip(scores, corpora, strict=True):
+            found |= _java_scores(corpus, words)
+    except Unavailable as reason:
+        return E2EScores(scores, f"METEOR, ROUGE_L and CIDEr are unavailable: {reason}")
+    return E2EScores(scores, None)
+
+
+def chrf(corpus: Corpus) -> float:
+    """sacrebleu's chrF++, 0-100, counting each distinct pair once."""
+    counts = [_chrf_counts(said, tuple(wanted)) for said, wanted in zip(*corpus, strict=True)]
+    return _CHRF._aggregate_and_compute(counts).score
+
+
+@lru_cache(maxsize=1 << 16)
+def _chrf_counts(hypothesis: str, references: tuple[str, ...]) -> list[int]:
+    return _CHRF._extract_corpus_statistics([hypothesis], [[reference] for reference in references])[0]
+
+
+def _java_scores(corpus: Corpus, words: Mapping[str, list[str]]) -> dict[str, float]:
+    from pycocoevalcap.cider.cider import Cider
+
+    pairs = zip(*corpus, strict=True)
+    said = [" ".join(words[text]) for text in corpus.hypotheses]
+    wanted = [[" ".join(words[text]) for text in group] for group in corpus.references]
+    cider = 0.0  # pycocoevalcap fails when no reference has a word
+    if any(map(any, wanted)):
+        cider, _ = Cider().compute_score(dict(enumerate(wanted)), {at: [one] for at, one in enumerate(said)})
+    return {
+        "METEOR": meteor(said, wanted),
+        "ROUGE_L": fmean(rouge_l(words[text], *(words[one] for one in group)) for text, group in pairs),
+        "CIDEr": float(cider),
+    }
