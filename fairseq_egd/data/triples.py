@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from fairseq_egd.data.terms import IRI, term_name
+
 
 class Triple(NamedTuple):
     head: str
@@ -53,6 +55,13 @@ def clean_relation(name: str) -> str:
     return spaced.lower()
 
 
+def with_bracketed_iris(triple: Triple) -> Triple:
+    """Spell bare IRIs as RDF terms. A relation that is one tells them from values that are web addresses."""
+    if not triple.relation.startswith(("http://", "https://")):
+        return triple
+    return Triple(*(f"<{name}>" if "://" in name and IRI.fullmatch(f"<{name}>") else name for name in triple))
+
+
 def readable(triple: Triple, labels: Mapping[str, str]) -> Triple:
-    head, relation, tail = (labels.get(name, name) for name in triple)
+    head, relation, tail = (labels.get(name) or term_name(name) for name in triple)
     return Triple(clean_entity(head), clean_relation(relation), clean_entity(tail))
