@@ -1,0 +1,163 @@
+"""What grounding learned about words, kept with the model to check its outputs."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from fairseq_egd.data.triples import Triple
+from fairseq_egd.pairing.grounding.forms import Form, forms_of, learn_months
+from fairseq_egd.pairing.grounding.variants import ending_of
+from fairseq_egd.pairing.grounding.words import Words, is_number, spans_of, words_of
+
+ALIAS_SCORE = 0.7
+WORDS_RELATION = 1.0  # nats of evidence from which a word counts as part of a relation's wording
+_LABEL_EVIDENCE = 4.0  # for a word of a relation that no text was seen to state
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    score: float  # 1 for the whole name; less when shortened, inflected or an alias
+
+
+@dataclass
+class Lexicon:
+    """An empty `Lexicon()` still finds names by their shape: folded, shortened, or as dates and numbers."""
+
+    aliases: dict[str, list[str]] = field(default_factory=dict)  # name -> folded phrases
+    wordings: dict[str, dict[str, float]] = field(default_factory=dict)  # relation -> word -> nats
+    fillers: dict[str, float] = field(default_factory=dict)  # frequent word -> how much content it has, 0-1
+    endings: list[str] = field(default_factory=list)  # `a>e`: a name's word in -a may be written with -e
+    months: dict[int, list[str]] = field(default_factory=lambda: learn_months((), ()))
+    decimal_comma: bool = False
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True)
+
+    @classmethod
+    def from_json(cls, stored: str) -> "Lexicon":
+        lexicon = cls(**json.loads(stored))
+        lexicon.months = {int(month): words for month, words in lexicon.months.items()}
+        return lexicon
+
+    def find(self, name: str, text: str) -> Mention | None:
+        """The best place where the text states the name, which need not be one of the KB's."""
+        return max(self.find_all(name, text), key=lambda mention: mention.score, default=None)
+
+    def find_all(self, name: str, text: str) -> list[Mention]:
+        """Every place where the text states the name, in order and without overlaps."""
+        words, spans = _read(text)
+        forms = forms_of(name, self.months, self.decimal_comma)
+        if not forms:  # a name made of signs alone
+            start = text.find(name) if name else -1
+            return [Mention(start, start + len(name), 1.0)] if start >= 0 else []
+        forms += [Form(tuple(alias.split()), ALIAS_SCORE) for alias in self.aliases.get(name, ())]
+        found = [
+            Mention(spans[first][0], spans[last][1], round(form.score * score, 3))
+            for form in forms
+            for first, last, score in self._matches(form.words, words)
+            if not _qualified_otherwise(form, words, text[spans[last][1] :][:3])
+        ]
+        kept: dict[int, Mention] = {}  # by character
+        for mention in sorted(found, key=lambda mention: (-mention.score, mention.start - mention.end)):
+            if kept.keys().isdisjoint(range(mention.start, mention.end)):
+                kept.update(dict.fromkeys(range(mention.start, mention.end), mention))
+        return sorted({_as_written(mention, name, text) for mention in kept.values()})
+
+    def wording(self, relation: str, text: str) -> float:
+        """How strongly the text words the relation: 0 not at all, above 0.5 clearly, 1 at most."""
+        evidence = self._wording(relation)
+        return 1 - math.exp(-sum(evidence.get(word, 0) for word in sorted(set(_read(text)[0]))) / 4)
+
+    def unexplained(self, triples: Iterable[Triple], text: str) -> list[str]:
+        """The text's content words, as written, that neither name nor word any of the triples."""
+        words, spans = _read(text)
+        worded: set[str] = set()
+        named: set[int] = set()
+        for head, relation, tail in triples:
+            worded.update(word for word, nats in self._wording(relation).items() if nats >= WORDS_RELATION)
+            # A name's words also come back alone: a surname, a unit.
+            worded.update(word for word in words_of(f"{head} {tail}") if not is_number(word))
+            for mention in self.find_all(head, text) + self.find_all(tail, text):
+                named.update(range(mention.start, mention.end))
+        return [
+            text[start:end]
+            for word, (start, end) in zip(words, spans, strict=True)
+            if start not in named and word not in worded and self.content(word) >= 0.5
+        ]
+
+    def content(self, word: str) -> float:
+        """0 for a folded word that any text may hold, up to 1 for one that says something."""
+        return self.fillers.get(word, 1.0)
+
+    def _wording(self, relation: str) -> dict[str, float]:
+        label = {word: _LABEL_EVIDENCE * self.content(word) for word in words_of(relation)}
+        return label | self.wordings.get(relation, {})
+
+    def _matches(self, form: Words, words: Words) -> Iterator[tuple[int, int, float]]:
+        """First word, last word and closeness of each occurrence of a form."""
+        openings = [(form, 1.0)]
+        if len(form) > 2 and self.content(form[0]) == 0:
+            openings.append((form[1:], 0.9))  # without its article
+        for opening, score in openings:
+            for first, word in enumerate(words):
+                if word[0] == opening[0][0] and (match := self._match_from(opening, words, first)):
+                    yield first, match[0], score * match[1]
+
+    def _match_from(self, form: Words, words: Words, first: int) -> tuple[int, float] | None:
+        wanted, at, score, skips = 0, first, 1.0, 0
+        while wanted < len(form):
+            if at == len(words):
+                return None
+            if form[wanted] == words[at]:
+                step = 1, 1
+            elif joined := _joined(form[wanted : wanted + 4], words[at : at + 4]):
+                step = joined
+            elif ending_of(form[wanted], words[at]) in self.endings:
+                step, score = (1, 1), min(score, 0.85)
+            else:
+                # Fillers may differ inside a name, never at its ends: `Serie A` is not `Serie B`.
+                inside = 0 < wanted < len(form) - 1 and len(form[wanted]) > 1
+                step = (1, 0) if inside and self.content(form[wanted]) == 0 else (0, 1)
+                skips, score = skips + 1, min(score, 0.9)
+                if (
+                    step == (0, 1)
+                    and (not wanted or self.content(words[at]) > 0)
+                    or skips > 1 + len(form) // 2
+                ):
+                    return None
+            wanted, at = wanted + step[0], at + step[1]
+        return at - 1, score
+
+
+@lru_cache(maxsize=64)
+def _read(text: str) -> tuple[Words, list[tuple[int, int]]]:
+    return words_of(text), spans_of(text)
+
+
+def _joined(form: Words, words: Words) -> tuple[int, int] | None:
+    """How many words on each side spell the same letters, as in `Air Base` and `Airbase`."""
+    for parts, whole, flip in ((form, words[0], 1), (words, form[0], -1)):
+        if whole.startswith(parts[0]) and not is_number(whole):
+            for count in range(2, len(parts) + 1):
+                if "".join(parts[:count]) == whole:
+                    return (count, 1) if flip == 1 else (1, count)
+    return None
+
+
+def _qualified_otherwise(form: Form, words: Words, following: str) -> bool:
+    """`Albany` may stand for `Albany, Oregon`, but `Albany, Georgia` does not."""
+    another = following[:2] == ", " and following[2:].isupper()
+    return bool(form.qualifier) and another and set(words).isdisjoint(form.qualifier)
+
+
+def _as_written(mention: Mention, name: str, text: str) -> Mention:
+    """Take in the signs around a name's words, such as a closing bracket, where the text has them too."""
+    inner = name.find(text[mention.start : mention.end])
+    start = mention.start - inner
+    if inner >= 0 and start >= 0 and text.startswith(name, start):
+        return Mention(start, start + len(name), mention.score)
+    return mention

@@ -1,0 +1,82 @@
+"""Text words that may stand for a KB word: inflected, misspelt, rounded or in another unit."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from os.path import commonprefix
+
+from fairseq_egd.pairing.grounding.words import Words, is_number
+
+_NEIGHBOURS = 4  # on each side in sorted order, which keeps the search linear
+_MOST_VARIANTS = 4
+_STEMS_FOR_AN_ENDING = 4
+
+
+def find_variants(text_words: Iterable[str], kb_words: Collection[str]) -> dict[str, Words]:
+    """For each text word, the other KB words that it resembles."""
+    forwards = sorted(word for word in kb_words if not is_number(word))
+    backwards = sorted(word[::-1] for word in forwards)
+    amounts: dict[str, list[str]] = defaultdict(list)
+    for number in sorted(filter(is_number, kb_words)):
+        for digits in _roundings(number):
+            amounts[digits].append(number)
+    variants = {}
+    for word in text_words:
+        if is_number(word):
+            alike = [] if word in kb_words else amounts.get(_significant(word), [])
+            alike = alike if len(alike) <= _MOST_VARIANTS else []
+        else:
+            near = {*_around(forwards, word), *(other[::-1] for other in _around(backwards, word[::-1]))}
+            alike = sorted(other for other in near if other != word and _resembles(other, word))
+            alike.sort(key=lambda other: -len(commonprefix((other, word))))
+        if alike:
+            variants[word] = tuple(alike[:_MOST_VARIANTS])
+    return variants
+
+
+def ending_of(kb_word: str, word: str) -> str | None:
+    """`a>e` for `moskva` and `moskve`; None unless the two share a stem."""
+    if kb_word[:3] != word[:3] or is_number(word):
+        return None
+    stem = len(commonprefix((kb_word, word)))
+    if stem < 3 or len(kb_word) - stem > 2 or len(word) - stem > 3:
+        return None
+    return f"{kb_word[stem:]}>{word[stem:]}"
+
+
+def learn_endings(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """The endings that several different KB words were seen to take."""
+    stems = Counter(ending_of(kb_word, word) for kb_word, word in set(pairs))
+    return sorted(ending for ending, count in stems.items() if ending and count >= _STEMS_FOR_AN_ENDING)
+
+
+def _around(ordered: list[str], word: str) -> list[str]:
+    at = bisect_left(ordered, word)
+    return [
+        other for other in ordered[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1] if other[:2] == word[:2]
+    ]
+
+
+def _resembles(one: str, other: str) -> bool:
+    shorter, longer = sorted((len(one), len(other)))
+    start = len(commonprefix((one, other)))
+    if start >= 3 and start >= shorter - (1 if shorter < 6 else 2) and start >= longer - min(4, start - 1):
+        return True
+    if shorter < 5 or longer - shorter > 1:
+        return False
+    end = len(commonprefix((one[start:][::-1], other[start:][::-1])))
+    return longer - start - end <= (1 if shorter < 8 else 2)
+
+
+def _significant(number: str) -> str:
+    return number.replace(".", "").lstrip("-0").rstrip("0")
+
+
+def _roundings(number: str) -> Iterator[str]:
+    """The leading digits that identify an amount whatever its unit: three at least, unless it has but two."""
+    digits = _significant(number)
+    if digits.isdecimal() and 2 <= len(digits) <= 20:
+        yield digits
+        if "." in number or len(number) > 4:  # a rounded year is another year
+            for kept in range(3, len(digits)):
+                yield _significant(str(int(digits[:kept]) + (digits[kept] >= "5")))

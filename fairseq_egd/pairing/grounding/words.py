@@ -1,0 +1,61 @@
+"""Words of any script, folded so that case, accents and number formats do not matter."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+Words = tuple[str, ...]
+
+# Scripts that put no space between words, or between a name and its particles, are read a letter at a time.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
+_LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
+_WORD = regex.compile(
+    rf"""(?:\p{{Lu}}(?:\.\p{{Lu}})+(?!{_LETTER})              # U.S.A
+    |{_LETTER}[{_LETTER}\p{{M}}]*
+    |\d{{1,2}}(?=\.\d{{1,2}}\.\d{{4}}(?!\d))|(?<=(?<![\d.])\d{{1,2}}\.)\d{{1,2}}(?=\.\d{{4}}(?!\d))  # 23.07.1927
+    |(?:(?<![^\s(\[:=])[-−])?\d+(?:[.,]\d+)*(?:[eE][-+]?\d{{1,2}}\b|(?:st|nd|rd|th)\b)?
+    |\p{{L}}\p{{M}}*)""",
+    regex.VERBOSE | regex.V1,
+)
+_ACCENTS = re.compile("[\u0300-\u036f.]")
+_NUMBER = re.compile(r"(-?)([\d.,]+)(?:e([-+]?\d+))?")
+
+
+def words_of(text: str) -> Words:
+    return tuple(map(fold, _WORD.findall(text)))
+
+
+def spans_of(text: str) -> list[tuple[int, int]]:
+    """The character span of each word of `words_of(text)`."""
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def is_number(word: str) -> bool:
+    return word[-1].isdecimal()
+
+
+@lru_cache(maxsize=1 << 17)
+def fold(word: str) -> str:
+    if number := _NUMBER.match(word.lower().replace("−", "-")):
+        return number[1] + _plain_number(number[2], int(number[3] or 0))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold()) or word
+
+
+def _plain_number(digits: str, exponent: int) -> str:
+    """`1,202.50`, `1.202,5` and `1.2025e3` all become `1202.5`."""
+    digits = "".join(str(unicodedata.decimal(digit, digit)) for digit in digits)
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?", digits):
+        digits = digits.replace(",", "")
+    elif re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+(\.\d{3}|,\d+)", digits):
+        digits = digits.replace(".", "")
+    whole, *fractions = re.split("[.,]", digits)
+    if len(fractions) > 1:
+        return digits  # a version or a list, not an amount
+    fraction = "".join(fractions)
+    if exponent:
+        padding = "0" * abs(exponent)
+        padded, point = padding + whole + fraction + padding, len(padding + whole) + exponent
+        whole, fraction = padded[:point], padded[point:]
+    return f"{whole.lstrip('0') or '0'}.{fraction.rstrip('0')}".rstrip(".")
