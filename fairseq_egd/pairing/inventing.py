@@ -1,0 +1,120 @@
+"""New names that a model cannot have memorised, so that it has to copy them."""
+
+import random
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+
+from fairseq_egd.pairing.words import WORD
+
+# Consonants and vowels, for letters and scripts that the KB may lack.
+LATIN = ("bcdfghjklmnpqrstvwxyz", "aeiou")
+FOREIGN = (
+    ("bcçčdfghjklłmnñprřsšşßtvzž", "aeiouáàâäåãéèêëíïıóôöøőúüů"),
+    ("бвгджзйклмнпрстфхцчшщ", "аеиоуыэюя"),
+    ("βγδζθκλμνξπρστφχψ", "αεηιουωάέίό"),
+    ("بتجحدرزسشعفقكلمن", "اوي"),
+    ("कगचजटतदनपबमरलवसह", "ािीुेो"),
+    ("山川田中東京北海大林王李", "村島市原河明安"),
+)
+FOREIGN_SHARE = 0.06
+POOL = 4096  # names of a script that lend their words and shapes
+LONGEST = 48  # characters of a known name that may stand in for another
+WORD_COUNTS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 5)
+
+
+def script_of(name: str) -> str:
+    return _script(next(filter(str.isalpha, name), "a"))
+
+
+@cache
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "?").split()[0]
+
+
+def _syllables(letters: tuple[str, str], rng: random.Random) -> str:
+    shape = rng.choice(("01", "010", "10", "0101", "0110", "0010", "1", "01010"))
+    return "".join(rng.choice(letters[int(kind)]) for kind in shape)
+
+
+@cache
+def _foreign_words() -> list[str]:
+    rng = random.Random(0)
+    alphabets = rng.choices(
+        [FOREIGN[0]] * len(FOREIGN) + list(FOREIGN), k=POOL
+    )  # over half are accented Latin
+    return [(_syllables(letters, rng) + _syllables(letters, rng)).capitalize() for letters in alphabets]
+
+
+class Inventor:
+    """Makes names in one script. A word is the start of one known or made-up word and the end of another."""
+
+    def __init__(self, script: str, names: Sequence[str]) -> None:
+        rng = random.Random(0)
+        self.known = [name for name in names if len(name) <= LONGEST]
+        self._script = script
+        self._lenders = rng.sample(self.known, min(POOL, len(self.known)))
+        self._foreign = _foreign_words()
+        self._frames = [
+            (name[: word.start()], name[word.end() :])
+            for name in self._lenders
+            for word in WORD.finditer(name)
+            if word[0].isalpha() and word[0] != name and (name.islower() or not word[0].islower())
+        ]
+
+    @cached_property
+    def _halves(self) -> tuple[list[str], list[str]]:
+        rng = random.Random(0)
+        words = [word for name in self._lenders for word in WORD.findall(name) if not word[0].isdigit()]
+        letters = "".join(words).lower()
+        # A small KB has few words to lend, so made-up ones fill the pool.
+        alphabet = LATIN if self._script == "LATIN" or not letters else (letters, letters)
+        starts = [word[: rng.randint(1, 5)] for word in words]
+        ends = [word[-rng.randint(1, 5) :].lower() for word in words]
+        made_up = max(POOL - len(words), len(words) // 2)
+        longest = 5 if max(map(len, words), default=2) > 1 else 2  # a character may be a whole word
+        starts += [_syllables(alphabet, rng)[:longest] for _ in range(made_up)]
+        ends += [_syllables(alphabet, rng)[:longest] for _ in range(made_up)]
+        return [start.capitalize() for start in starts], ends
+
+    def name(self, rng: random.Random) -> str:
+        """A known name, a known name with one new word, or new words only."""
+        draw = rng.random
+        kind = draw()
+        if kind < 0.1 and self.known:
+            return self.known[int(draw() * len(self.known))]
+        if kind < 0.4 and self._frames:
+            before, after = self._frames[int(draw() * len(self._frames))]
+            return before + self._word(rng) + after
+        if kind > 0.97:
+            return self._word(rng)[:5].upper()
+        if kind > 0.94:
+            return f"{self._word(rng)}-{self._word(rng) if kind > 0.955 else int(1000 ** draw())}"
+        name = self._word(rng)
+        for _ in range(WORD_COUNTS[int(draw() * len(WORD_COUNTS))] - 1):
+            name += " " + self._word(rng)
+        return name
+
+    def _word(self, rng: random.Random) -> str:
+        draw = rng.random
+        if draw() < FOREIGN_SHARE:
+            return self._foreign[int(draw() * POOL)]
+        starts, ends = self._halves
+        return starts[int(draw() * len(starts))] + ends[int(draw() * len(ends))]
+
+
+class Inventors:
+    """An inventor for each script, made when first asked for."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = defaultdict(list)
+        self._made: dict[str, Inventor] = {}
+        for name in names:
+            self._names[script_of(name)].append(name)
+
+    def for_name(self, name: str) -> Inventor:
+        script = script_of(name)
+        if script not in self._made:
+            self._made[script] = Inventor(script, self._names[script])
+        return self._made[script]

@@ -1,0 +1,123 @@
+"""What a model learns from: the inputs and options, their fingerprint, and the two corpora read from them."""
+
+import hashlib
+import random
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fairseq_egd import __version__
+from fairseq_egd.data.prepared import FORMAT_VERSION
+from fairseq_egd.data.reading import KnowledgeBase, ReadOptions, read_entries, read_kb, read_texts
+from fairseq_egd.data.triples import Entry, clean_text
+from fairseq_egd.data.webnlg import read_release
+from fairseq_egd.errors import UserError
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Either a WebNLG release or the user's own files, with the options of `egd prepare`."""
+
+    webnlg: Path | None = None
+    kb: tuple[Path, ...] = ()
+    text: tuple[Path, ...] = ()
+    pairs: Path | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    halves: bool = False
+    max_texts: int | None = None
+    vocab_size: int | None = None
+    seed: int = 1
+    allow_ungrounded: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.kb or self.text) if self.webnlg else not (self.kb and self.text):
+            raise UserError("give either --webnlg, or both --kb and --text")
+        if self.halves and not self.webnlg:
+            raise UserError("--halves needs --webnlg")
+        for flag, value in ("--max-texts", self.max_texts), ("--vocab-size", self.vocab_size):
+            if value is not None and value < 1:
+                raise UserError(f"{flag} must be at least 1")
+
+    def inputs(self) -> dict[str, list[Path]]:
+        given = {"webnlg": [self.webnlg], "kb": self.kb, "text": self.text, "pairs": [self.pairs]}
+        return {role: [Path(path) for path in paths if path] for role, paths in given.items() if any(paths)}
+
+    def fingerprint(self) -> str:
+        """A hash of the inputs' contents, the options and our version. Moving the files keeps it."""
+        contents = {
+            role: sorted(digest for path in paths for digest in _digests(path))
+            for role, paths in self.inputs().items()
+        }
+        settings = {name: value for name, value in vars(self).items() if name not in contents}
+        del settings["allow_ungrounded"]  # it changes whether we go on, never what is written
+        return hashlib.sha256(repr((__version__, FORMAT_VERSION, contents, settings)).encode()).hexdigest()
+
+    def rng(self, purpose: str) -> random.Random:
+        """A separate stream for each purpose, so that the two corpora are shuffled independently."""
+        return random.Random(f"{purpose} {self.seed}")
+
+
+def _digests(path: Path) -> Iterator[tuple[str, str]]:
+    """Each file's hash, with the parts of its name that decide how it is read."""
+    if path.is_dir():
+        files = [(str(file.relative_to(path)), file) for file in path.rglob("*") if file.is_file()]
+    elif path.exists() and not path.is_file():
+        raise UserError("is a pipe or a device, but inputs are read twice; save it as a file", path)
+    else:
+        files = [("".join(path.suffixes), path)]
+    for name, file in files:
+        if path is file or not any(part.startswith(".") for part in Path(name).parts):
+            with file.open("rb") as contents:
+                yield name, hashlib.file_digest(contents, "sha256").hexdigest()
+
+
+@dataclass
+class Corpora:
+    """The KB and the texts, each sorted, so that no trace of the inputs' order is left."""
+
+    kb: KnowledgeBase
+    texts: list[str]
+    given: list[Entry]
+    benchmark: dict[str, list[Entry]]  # WebNLG's paired splits; nothing is learned from them
+    skipped: Counter[str]
+
+
+def read_corpora(sources: Sources) -> Corpora:
+    benchmark: dict[str, list[Entry]] = {}
+    if sources.webnlg:
+        benchmark = read_release(Path(sources.webnlg), sources.options)
+        kb_side = text_side = sorted(
+            benchmark.get("train", []), key=lambda entry: (entry.triples, entry.texts)
+        )
+        if sources.halves:
+            mixed = sources.rng("halves").sample(kb_side, len(kb_side))
+            kb_side, text_side = mixed[::2], mixed[1::2]
+        benchmark["train"] = text_side
+        kb = KnowledgeBase(lists=[entry.triples for entry in kb_side], flat=[], labels={}, skipped=Counter())
+        texts = [clean_text(text) for entry in text_side for text in entry.texts]
+    else:
+        kb = read_kb(sources.inputs()["kb"], sources.options)
+        entries = read_texts(sources.inputs()["text"], sources.options)
+        texts = [clean_text(text) for entry in entries for text in entry.texts or ("",)]
+    skipped = kb.skipped + Counter({"empty texts": texts.count(""), "empty lists": kb.lists.count(())})
+    kb = replace(kb, lists=sorted(filter(None, kb.lists)), flat=sorted(kb.flat))
+    texts = sorted(filter(None, texts))
+    if not kb.lists and not kb.flat:
+        raise UserError("no triples to learn from", sources.webnlg or sources.kb[0])
+    if not texts:
+        raise UserError("no texts to learn from", sources.webnlg or sources.text[0])
+    return Corpora(kb, texts, _read_given(sources, skipped), benchmark, skipped)
+
+
+def _read_given(sources: Sources, skipped: Counter[str]) -> list[Entry]:
+    if not sources.pairs:
+        return []
+    entries = list(read_entries(Path(sources.pairs), sources.options, expect="any"))
+    paired = [entry for entry in entries if entry.triples and any(map(clean_text, entry.texts))]
+    if not paired:
+        raise UserError(
+            "--pairs needs rows with both triples and a text, and this file has none", sources.pairs
+        )
+    skipped += Counter({"rows of --pairs without triples or without a text": len(entries) - len(paired)})
+    return sorted(paired, key=lambda entry: (entry.triples, entry.texts))
