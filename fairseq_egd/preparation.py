@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
@@ -120,8 +121,9 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
 
 def readable_kb(kb: KnowledgeBase, names: Names) -> tuple[list[Triples], list[Triple]]:
     """The KB's lists and its flat triples, as grounding takes them: readable, and sorted."""
-    lists = sorted(tuple(map(names.readable, triples)) for triples in kb.lists if triples)
-    return lists, sorted(set(map(names.readable, kb.flat)))
+    readable = cache(names.readable)
+    lists = sorted(tuple(map(readable, triples)) for triples in kb.lists if triples)
+    return lists, sorted(set(map(readable, kb.flat)))
 
 
 def _check_destination(sources: Sources, out: Path) -> None:
@@ -141,8 +143,9 @@ def _names(corpora: Corpora) -> Names:
 
 
 def _pairs(entries: Iterable[Entry], names: Names) -> list[Pair]:
+    readable = cache(names.readable)
     return [
-        Pair(tuple(map(names.readable, entry.triples)), text)
+        Pair(tuple(map(readable, entry.triples)), text)
         for entry in entries
         for text in map(clean_text, entry.texts)
         if text
@@ -172,8 +175,8 @@ def _usual_length(lists: Sequence[Triples]) -> int:
 def _described(sources: Sources) -> dict[str, Any]:
     """The inputs by name alone: checkpoints carry this, and should not tell where a user keeps files."""
     inputs = {role: sorted(path.name for path in paths) for role, paths in sources.inputs().items()}
-    chosen = {"halves": sources.halves, "max_texts": sources.max_texts, "seed": sources.seed}
-    return {**inputs, **chosen, "language": sources.options.language}
+    chosen = {name: getattr(sources, name) for name in ("halves", "categories", "max_texts", "seed")}
+    return {**inputs, **chosen, "language": sources.options.language, "release": sources.options.release}
 
 
 def _corpus_files(split: str, lists: list[Triples], texts: list[str]) -> dict[str, Iterator[bytes]]:
@@ -193,9 +196,7 @@ def _benchmark_files(
     files = {prepared.GOLD: json_lines(pair._asdict() for pair in gold if pair.triples)}
     for split in "dev", "test":
         entries = benchmark.get(split, [])
-        files[f"{split}.jsonl"] = json_lines(
-            {"id": entry.id, "triples": entry.triples, "texts": entry.texts} for entry in entries
-        )
+        files[f"{split}.jsonl"] = json_lines(vars(entry) for entry in entries)
     return files
 
 

@@ -25,6 +25,7 @@ class Sources:
     pairs: Path | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     halves: bool = False
+    categories: tuple[str, ...] = ()
     max_texts: int | None = None
     vocab_size: int | None = None
     seed: int = 1
@@ -33,8 +34,8 @@ class Sources:
     def __post_init__(self) -> None:
         if (self.kb or self.text) if self.webnlg else not (self.kb and self.text):
             raise UserError("give either --webnlg, or both --kb and --text")
-        if self.halves and not self.webnlg:
-            raise UserError("--halves needs --webnlg")
+        if (self.halves or self.categories) and not self.webnlg:
+            raise UserError("--halves and --categories need --webnlg")
         for flag, value in ("--max-texts", self.max_texts), ("--vocab-size", self.vocab_size):
             if value is not None and value < 1:
                 raise UserError(f"{flag} must be at least 1")
@@ -86,7 +87,7 @@ class Corpora:
 def read_corpora(sources: Sources) -> Corpora:
     benchmark: dict[str, list[Entry]] = {}
     if sources.webnlg:
-        benchmark = read_release(Path(sources.webnlg), sources.options)
+        benchmark = _of_categories(read_release(sources.webnlg, sources.options), sources)
         kb_side = text_side = sorted(
             benchmark.get("train", []), key=lambda entry: (entry.triples, entry.texts)
         )
@@ -94,7 +95,8 @@ def read_corpora(sources: Sources) -> Corpora:
             mixed = sources.rng("halves").sample(kb_side, len(kb_side))
             kb_side, text_side = mixed[::2], mixed[1::2]
         benchmark["train"] = text_side
-        kb = KnowledgeBase(lists=[entry.triples for entry in kb_side], flat=[], labels={}, skipped=Counter())
+        labels = {spelled: label for entry in kb_side for spelled, label in entry.labels.items()}
+        kb = KnowledgeBase(lists=[entry.triples for entry in kb_side], labels=labels)
         texts = [clean_text(text) for entry in text_side for text in entry.texts]
     else:
         kb = read_kb(sources.inputs()["kb"], sources.options)
@@ -108,6 +110,23 @@ def read_corpora(sources: Sources) -> Corpora:
     if not texts:
         raise UserError("no texts to learn from", sources.webnlg or sources.text[0])
     return Corpora(kb, texts, _read_given(sources, skipped), benchmark, skipped)
+
+
+def _of_categories(splits: dict[str, list[Entry]], sources: Sources) -> dict[str, list[Entry]]:
+    def category(entry: Entry) -> str:
+        """The capitalised word of the file's name, in an id like `3triples/3triples_Airport_dev/Id7`."""
+        return next((word for word in entry.id.split("/")[-2].split("_") if word[:1].isupper()), "")
+
+    if not sources.categories:
+        return splits
+    known = {category(entry) for entry in splits.get("train", [])}
+    wanted = {name.lower() for name in sources.categories}
+    if unknown := wanted - {name.lower() for name in known}:
+        raise UserError(f"has no category {min(unknown)!r}, only {', '.join(sorted(known))}", sources.webnlg)
+    return {
+        split: [entry for entry in entries if category(entry).lower() in wanted]
+        for split, entries in splits.items()
+    }
 
 
 def _read_given(sources: Sources, skipped: Counter[str]) -> list[Entry]:

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     rows = (
         {
             **({} if name is None else {"id": name}),
-            "triples": [names.restore(triple) for triple in found.triples],
+            "triples": names.restore_list(found.triples),
             "text": text,
             "confidences": [round(confidence, 3) for confidence in found.confidences],
             "explained": round(found.explained, 3),

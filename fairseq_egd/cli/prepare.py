@@ -27,6 +27,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add("--pairs", type=Path, metavar="FILE", help="true pairs of triples and text, if you have some")
     add("--webnlg", type=Path, metavar="ZIP_OR_FOLDER", help="a WebNLG release, in place of --kb and --text")
     add("--halves", action="store_true", help="take WebNLG's KB and texts from halves that share no entry")
+    add("--categories", nargs="+", default=[], metavar="NAME", help="keep only these WebNLG categories")
     add("--max-texts", type=int, metavar="N", help="learn from a random N of the texts")
     add("--vocab-size", type=int, metavar="N", help="the most subwords (default: grows with the corpus)")
     add("--seed", type=int, default=Sources.seed, help="of every random choice (default: %(default)s)")
@@ -44,6 +45,7 @@ def sources(args: argparse.Namespace) -> Sources:
         pairs=args.pairs,
         options=reading_options(args),
         halves=args.halves,
+        categories=tuple(sorted(args.categories)),
         max_texts=args.max_texts,
         vocab_size=args.vocab_size,
         seed=args.seed,

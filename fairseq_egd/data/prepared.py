@@ -75,7 +75,7 @@ class Prepared:
     def entries(self, split: str) -> list[Entry]:
         """The paired, spelled entries of `dev` or `test`; none if the source has no such split."""
         rows = self._rows(f"{split}.jsonl")
-        return [Entry(_triples(row), tuple(row["texts"]), row["id"]) for row in rows]
+        return [Entry(_triples(row), tuple(row["texts"]), row["id"], row["labels"]) for row in rows]
 
     def _pairs(self, name: str) -> list[Pair]:
         return [Pair(_triples(row), row["text"], row["weight"]) for row in self._rows(name)]
