@@ -32,7 +32,7 @@ _UNREAD = {
     **dict.fromkeys((".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz"), "unpack it first"),
     **dict.fromkeys((".nq", ".trig", ".n3"), "export the graph as N-Triples or Turtle"),
 }
-_SLOT_RECORD = re.compile(r"\s*([\w ]+\[[^|]*\]|\w+\(\w+=[^|]*\))\s*")
+_SLOT_RECORD = re.compile(r"[\w ]+\[[^|]*\]|\w+\(\w+=[^|]*\)")
 
 
 def check_length(entry: Entry, name: str | None = None) -> Entry:
@@ -46,7 +46,8 @@ def _line_entry(line: str, expect: Expect) -> Entry:
     if JSON_START.match(line) and (expect != "text" or line.lstrip().startswith("{")):
         return entry_from_row(load_json(line), expect)
     if expect == "triples":
-        return Entry(slot_triples(parse_slots(line)) if _SLOT_RECORD.fullmatch(line) else parse_list(line))
+        is_record = _SLOT_RECORD.fullmatch(line.strip())
+        return Entry(slot_triples(parse_slots(line)) if is_record else parse_list(line))
     if expect == "any":
         with suppress(UserError):
             return _line_entry(line, "triples")

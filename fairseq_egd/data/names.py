@@ -135,11 +135,11 @@ class Names:
         return bool(self._starting(*triple))
 
     def restore(self, triple: Triple) -> Triple:
-        """The KB's spelling of a readable triple. A new name stays, or takes its relation's datatype."""
+        """The KB's spelling of a readable triple. A new value takes its relation's datatype."""
         return self.restore_list([triple])[0]
 
     def restore_list(self, triples: Iterable[Triple]) -> Triples:
-        """Restore triples together: where two entities share a name, the other triples tell which is meant."""
+        """Restore triples together: where two entities share a name, the rest tell which is meant."""
         known = [(triple, self._starting(*triple)) for triple in triples]
         meant = Counter(end[at] for _, facts in known for end in (self._heads, self._tails) for at in facts)
         spelled, restored = self._entities["spelled"], []

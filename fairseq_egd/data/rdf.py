@@ -1,5 +1,6 @@
 """RDF files as facts and labels. rdflib parses them, and is never let fetch anything."""
 
+import io
 import json
 import logging
 import re
@@ -50,7 +51,7 @@ class _Sink(Store):
 
 @contextmanager
 def _literals_as_written() -> Iterator[None]:
-    """Stop rdflib rewriting "1.50" as "1.5", and logging a traceback for each value that it cannot convert."""
+    """Stop rdflib rewriting "1.50" as "1.5", and logging a traceback for each value it cannot convert."""
     terms_log = logging.getLogger("rdflib.term")
     before = rdflib.NORMALIZE_LITERALS, terms_log.disabled
     rdflib.NORMALIZE_LITERALS, terms_log.disabled = False, True
@@ -58,6 +59,11 @@ def _literals_as_written() -> Iterator[None]:
         yield
     finally:
         rdflib.NORMALIZE_LITERALS, terms_log.disabled = before
+
+
+def _value(node: rdflib.Literal) -> str:
+    """Join surrogates: some exporters escape one character as two, which rdflib leaves apart."""
+    return node.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _refuse_remote_contexts(document: Any, name: str) -> None:
@@ -90,7 +96,7 @@ class RdfReader:
             suffix = (
                 f"@{node.language}" if node.language else f"^^{iri(node.datatype)}" if node.datatype else ""
             )
-            return literal(str(node), suffix)
+            return literal(_value(node), suffix)
         if (spelled := self._spellings.get(node)) is None:
             blank = isinstance(node, rdflib.BNode)  # rdflib's own ids for them are random
             spelled = self._spellings[node] = f"_:b{len(self._spellings)}" if blank else iri(str(node))
@@ -103,7 +109,7 @@ class RdfReader:
             self._label_languages[tag] += 1
             if (self._options.speaks(tag) or tag == "mul") and str(value).strip():
                 closeness = 0 if tag == self._options.language.lower() else 2 if tag == "mul" else 1
-                label = (_LABEL_RANKS[relation], closeness), str(value)
+                label = (_LABEL_RANKS[relation], closeness), _value(value)
                 self._labels[head] = min(label, self._labels.get(head, label), key=lambda ranked: ranked[0])
         elif relation not in _OTHER_LABELS:
             self._facts.append(Triple(head, relation, self._spell(value)))
@@ -123,9 +129,15 @@ class RdfReader:
         """Read "turtle", "json-ld", or "xml" that has passed `safe_xml`."""
         if syntax == "json-ld":
             _refuse_remote_contexts(json.loads(content), name)
+        if syntax == "turtle" and isinstance(content, str) and "\n" not in content:
+            content = content.replace("\r", "\n")  # rdflib does not take a lone CR for a line end
         try:
             with _literals_as_written():
-                rdflib.Graph(self._sink).parse(data=content, format=syntax, publicID=_BASE)
+                # As `data`, rdflib would take bytes for UTF-8 whatever the XML declares.
+                given: Any = (
+                    {"source": io.BytesIO(content)} if isinstance(content, bytes) else {"data": content}
+                )
+                rdflib.Graph(self._sink).parse(**given, format=syntax, publicID=_BASE)
         except Exception as error:  # rdflib's parsers raise all kinds on bad input
             line = error.lines + 1 if hasattr(error, "lines") else None
             reason = " ".join(str(getattr(error, "_why", error)).split())[:160]

@@ -11,7 +11,7 @@ from fairseq_egd.data.knowledge_base import KnowledgeBase
 from fairseq_egd.data.options import Expect, ReadOptions
 from fairseq_egd.data.sentences import split_sentences
 from fairseq_egd.data.sources import Source, is_collection, members
-from fairseq_egd.data.triples import Entry, Triple, with_bracketed_iris
+from fairseq_egd.data.triples import Entry, Triple, clean_entity, with_bracketed_iris
 from fairseq_egd.data.webnlg import is_release, read_files, split_files
 from fairseq_egd.errors import UserError
 
@@ -91,7 +91,7 @@ def read_kb(paths: Iterable[str | Path], options: ReadOptions = _DEFAULTS) -> Kn
 
 
 def read_texts(paths: Iterable[str | Path], options: ReadOptions = _DEFAULTS) -> Iterator[Entry]:
-    """One entry a text, blank ones too, without any triples. Of a WebNLG release, those of its train split."""
+    """One entry a text, blank ones too, without any triples. Of a WebNLG release, its train split."""
     for path in paths:
         reader = FileReader(options, "text")
         for record in _records(path, reader, "train"):
@@ -114,11 +114,13 @@ def read_entries(
     _report(graph.skipped, path)
     subjects: dict[str, list[Triple]] = {}
     for triple in dict.fromkeys(graph.flat):
-        subjects.setdefault(triple.head, []).append(triple)
+        # Two IRIs are two subjects whatever their labels; other names are one however they are spelled.
+        subject = triple.head if triple.head.startswith(("<", "_:")) else clean_entity(triple.head)
+        subjects.setdefault(subject, []).append(triple)
     entries = []
-    for subject, triples in subjects.items():
+    for triples in subjects.values():
         labels = {name: graph.labels[name] for triple in triples for name in triple if name in graph.labels}
         entries.append(
-            check_length(Entry(tuple(triples), (), subject, labels), str(path or "standard input"))
+            check_length(Entry(tuple(triples), (), triples[0].head, labels), str(path or "standard input"))
         )
     yield from entries

@@ -10,16 +10,22 @@ from fairseq_egd.errors import UserError
 
 # What people call the parts of a triple, in JSON keys and in table headers.
 PART_NAMES = (
-    ("head", "subject", "subj", "s", "h", "source", "entity", "from"),
-    ("relation", "predicate", "pred", "p", "r", "property", "attribute", "relationship", "rel"),
-    ("tail", "object", "obj", "o", "t", "target", "value", "to"),
+    ("head", "subject", "subj", "s", "source", "entity", "from"),
+    ("relation", "predicate", "pred", "p", "property", "attribute", "relationship", "rel"),
+    ("tail", "object", "obj", "o", "target", "value", "to"),
 )
 
 
+class _Fraction(float):
+    """A number that remembers how it was written, so that 1.50 stays 1.50 as a name."""
+
+    def __init__(self, written: str) -> None:
+        self.written = written
+
+
 def load_json(text: str) -> Any:
-    """Parse JSON. A fraction stays the string it was written as, so that 1.50 keeps its spelling."""
     try:
-        value = json.loads(text, parse_float=str)
+        value = json.loads(text, parse_float=_Fraction)
         if re.search(r"\\u[dD][89a-fA-F]", text):
             json.dumps(value, ensure_ascii=False).encode()
     except UnicodeError:
@@ -41,11 +47,12 @@ def _lower_keys(row: dict[str, Any]) -> dict[str, Any]:
 def as_triple(value: Any) -> Triple | None:
     """The triple in `[head, relation, tail]` or in an object with such keys, if `value` is one."""
     if isinstance(value, dict):
-        row = _lower_keys(value)
+        if "triples" in (row := _lower_keys(value)):
+            return None
         value = [next((row[name] for name in names if name in row), None) for names in PART_NAMES]
     if not isinstance(value, list) or len(value) != 3:
         return None
-    names = [json.dumps(name) if isinstance(name, int) else name for name in value]
+    names = [json.dumps(name) if isinstance(name, int) else getattr(name, "written", name) for name in value]
     return Triple(*names) if all(isinstance(name, str) and name.strip() for name in names) else None
 
 

@@ -80,8 +80,9 @@ class Source:
             text = io.TextIOWrapper(stream, self.encoding, errors="surrogateescape", newline="")
             try:
                 for number, line in enumerate(iter(partial(text.readline, limit), ""), 1):
-                    if _NOT_TEXT.search(line):
-                        raise UserError(cause, self.name, number)
+                    if found := _NOT_TEXT.search(line):
+                        nul = "holds a NUL character; if it is UTF-16, pass --encoding utf-16"
+                        raise UserError(nul if found[0] == "\0" else cause, self.name, number)
                     yield number, line.removeprefix("\ufeff")  # joined files have one on inner lines too
             except UnicodeError:
                 raise UserError(cause, self.name) from None

@@ -13,7 +13,7 @@ from fairseq_egd.data.options import MAX_LINE_CHARACTERS, Expect
 from fairseq_egd.data.rows import PART_NAMES
 from fairseq_egd.data.slots import parse_slots, slot_triples
 from fairseq_egd.data.sources import Source
-from fairseq_egd.data.triples import Entry, Triple
+from fairseq_egd.data.triples import Entry, Triple, Triples
 from fairseq_egd.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -73,20 +73,19 @@ def _columns(cells: Sequence[str]) -> dict[str, int]:
     if len(parts) == 3:
         return columns
     columns = {role: at for role, at in columns.items() if role not in _PARTS}
-    # In the middle of three cells, "name" or "text" is the relation of a fact.
-    named = {role for role, at in columns.items() if len(filled) != 3 or at != filled[1] or "id" in columns}
-    return columns if named - {"id"} else {}
+    is_fact = len(filled) == 3 and columns == {"name": filled[1]}  # as in `Q1, name, Paris`
+    return {} if is_fact or columns.keys() == {"id"} else columns
 
 
 def _header(rows: Sequence[_Row]) -> tuple[int, dict[str, int]]:
     """Where the header is and its columns, or -1. Only narrower rows, such as a title, may stand above."""
     widest = 0
+    best: tuple[int, dict[str, int]] = -1, {}
     for at, row in enumerate(rows[:_ROWS_SEARCHED]):
-        columns = _columns(row.cells)
-        if columns and (row.filled > widest or (widest < 3 and "head" in columns) or widest == 1):
-            return at, columns
+        if row.filled > widest or widest == 1:
+            best = max(best, (at, _columns(row.cells)), key=lambda header: len(header[1]))
         widest = max(widest, row.filled)
-    return -1, {}
+    return best
 
 
 def _parse(source: Source, usual: str) -> list[_Row]:
@@ -94,8 +93,9 @@ def _parse(source: Source, usual: str) -> list[_Row]:
 
     def fit(delimiter: str) -> tuple[int, int, int]:
         rows = list(islice(_rows(lines, source.name, delimiter, True, False), _ROWS_SEARCHED))
-        widths = [row.filled for row in rows]
-        return len(_header(rows)[1]), widths.count(3), sum(width > 1 for width in widths)
+        at, columns = _header(rows)
+        widths = [row.filled for row in (rows[at : at + 1] if columns else rows)]
+        return len(columns), widths.count(3), sum(width > 1 for width in widths)
 
     if lines and (declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE)):
         delimiter, lines[0] = declared[1], ""
@@ -161,8 +161,8 @@ def read_table(source: Source, usual: str, expect: Expect, skipped: Counter[str]
         raise UserError("no columns are headed subject, relation and object", source.name, rows[at].line)
 
     width = len(header) or max(columns.values()) + 1
-    facts, references = [], {}  # type: list[dict[str, str]], dict[str, list[str]]
-    lists = {}
+    facts: list[dict[str, str]] = []
+    records: dict[str, tuple[Triples, list[str]]] = {}  # each distinct one, with all its texts
     for line, cells in rows[start:]:
         if cells == header:
             continue  # joined files repeat it
@@ -177,9 +177,9 @@ def read_table(source: Source, usual: str, expect: Expect, skipped: Counter[str]
             if "head" in row:
                 facts.append(row)
             elif "mr" in row:
-                if row["mr"] not in lists:
-                    lists[row["mr"]] = slot_triples(parse_slots(row["mr"]))
-                references.setdefault(row["mr"], []).extend(texts)
+                if row["mr"] not in records:
+                    records[row["mr"]] = slot_triples(parse_slots(row["mr"])), []
+                records[row["mr"]][1].extend(texts)
             elif "name" in row and expect != "text":
                 others = {columns.get("id"), columns.get("text")}
                 slots = [pair for at, pair in enumerate(zip(header, cells, strict=False)) if at not in others]
@@ -189,4 +189,4 @@ def read_table(source: Source, usual: str, expect: Expect, skipped: Counter[str]
         except UserError as error:
             raise UserError(str(error), source.name, line) from None
     yield from _triple_records(facts, skipped)
-    yield from (Entry(lists[record], tuple(texts)) for record, texts in references.items())
+    yield from (Entry(triples, tuple(texts)) for triples, texts in records.values())

@@ -2,11 +2,12 @@
 
 import json
 import re
+from calendar import monthrange
 from urllib.parse import quote, unquote
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 
-_NOT_IN_IRI = r'\x00-\x20<>"{}|^`\\'
+_NOT_IN_IRI = r'\x00-\x20\s<>"{}|^`\\'
 IRI = re.compile(rf"<[A-Za-z][A-Za-z0-9+.-]*:[^{_NOT_IN_IRI}]*>")
 BLANK = re.compile(r"_:[A-Za-z0-9]+")
 # WebNLG's original triples abbreviate datatypes, as in `"1.5"^^xsd:double`.
@@ -15,7 +16,7 @@ LITERAL = re.compile(
 )
 
 _INTEGER = r"[+-]?[0-9]+"
-_DECIMAL = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)"
+_DECIMAL = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)"
 _YEAR = r"-?[0-9]{4,}"
 _MONTH = _YEAR + r"-(0[1-9]|1[0-2])"
 _DATE = _MONTH + r"-(0[1-9]|[12][0-9]|3[01])"
@@ -55,7 +56,10 @@ def typed_like(value: str, suffix: str) -> str:
     datatype = suffix.removeprefix(f"^^<{XSD}").removesuffix(">")
     if datatype == "dateTime" and re.fullmatch(_DATE, value):
         value += _MIDNIGHT
-    allowed = re.fullmatch(_LEXICAL_FORMS.get(datatype, "(?s).*"), value)
+    allowed = bool(re.fullmatch(_LEXICAL_FORMS.get(datatype, "(?s).*"), value))
+    if allowed and datatype in ("date", "dateTime"):
+        year, month, day = value.partition("T")[0].rsplit("-", 2)
+        allowed = int(day) <= monthrange(int(year[-4:]), int(month))[1]
     return literal(value, suffix if allowed else "")
 
 

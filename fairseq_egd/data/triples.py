@@ -37,7 +37,8 @@ class Entry:
 
 
 def clean_text(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    # SentencePiece writes a space as U+2581, so it cannot tell the two apart.
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u2581", " ").split())
 
 
 def clean_entity(name: str) -> str:
