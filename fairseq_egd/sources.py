@@ -101,7 +101,7 @@ def read_corpora(sources: Sources) -> Corpora:
     else:
         kb = read_kb(sources.inputs()["kb"], sources.options)
         entries = read_texts(sources.inputs()["text"], sources.options)
-        texts = [clean_text(text) for entry in entries for text in entry.texts or ("",)]
+        texts = [clean_text(text) for entry in entries for text in entry.texts]
     skipped = kb.skipped + Counter({"empty texts": texts.count(""), "empty lists": kb.lists.count(())})
     kb = replace(kb, lists=sorted(filter(None, kb.lists)), flat=sorted(kb.flat))
     texts = sorted(filter(None, texts))

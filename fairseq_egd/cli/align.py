@@ -7,10 +7,9 @@ import sys
 from fairseq_egd.cli.prepare import add_corpus_options
 from fairseq_egd.cli.reading import add_reading_options, reading_options
 from fairseq_egd.data.names import Names
-from fairseq_egd.data.prepared import json_lines
 from fairseq_egd.data.reading import read_kb, read_texts
 from fairseq_egd.data.triples import clean_text
-from fairseq_egd.errors import UserError
+from fairseq_egd.data.writing import TripleWriter
 
 log = logging.getLogger(__name__)
 
@@ -30,19 +29,15 @@ def run(args: argparse.Namespace) -> None:
         log.info(f"Skipped {count:,}: {reason}")
     names = Names.from_kb(kb)
     lists, flat = readable_kb(kb, names)
-    if not lists and not flat:
-        raise UserError("no triples to align with", args.kb[0])
-    texts = [(entry.id, text) for entry in read_texts(args.text, options) for text in entry.texts or ("",)]
+    texts = [(entry.id, text) for entry in read_texts(args.text, options) for text in entry.texts]
     alignments = ground([clean_text(text) for _, text in texts], lists, flat).alignments
-    rows = (
-        {
-            **({} if name is None else {"id": name}),
-            "triples": names.restore_list(found.triples),
-            "text": text,
-            "confidences": [round(confidence, 3) for confidence in found.confidences],
-            "explained": round(found.explained, 3),
-        }
-        for (name, text), found in zip(texts, alignments, strict=True)
-    )
-    sys.stdout.buffer.writelines(json_lines(rows))
+    writer = TripleWriter(sys.stdout, "jsonl")
+    for (text_id, text), found in zip(texts, alignments, strict=True):
+        writer.write(
+            names.restore_list(found.triples),
+            text_id,
+            text=text,
+            confidences=[round(confidence, 3) for confidence in found.confidences],
+            explained=round(found.explained, 3),
+        )
     log.info(f"Grounded {sum(bool(found.triples) for found in alignments):,} of {len(texts):,} texts")

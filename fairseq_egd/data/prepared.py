@@ -111,11 +111,16 @@ def write_prepared(folder: Path, files: Mapping[str, Iterable[bytes]], meta: Map
     files = {**files, META: [described.encode(), b"\n"]}
     scratch = folder / SCRATCH
     scratch.mkdir(parents=True, exist_ok=True)
-    for name, chunks in files.items():
-        with (scratch / name).open("wb") as file:
-            file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())
+    try:
+        for name, chunks in files.items():
+            with (scratch / name).open("wb") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+    except BaseException:
+        for name in files:  # give a full disk its space back; the empty scratch folder marks this one as ours
+            (scratch / name).unlink(missing_ok=True)
+        raise
     (folder / META).unlink(missing_ok=True)
     for name in files:
         (scratch / name).replace(folder / name)

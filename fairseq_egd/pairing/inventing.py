@@ -18,7 +18,7 @@ FOREIGN = (
     ("कगचजटतदनपबमरलवसह", "ािीुेो"),
     ("山川田中東京北海大林王李", "村島市原河明安"),
 )
-FOREIGN_SHARE = 0.06
+FOREIGN_SHARE, WHOLE_SHARE = 0.06, 0.3  # of words: in other letters, and taken whole from a known name
 POOL = 4096  # names of a script that lend their words and shapes
 LONGEST = 48  # characters of a known name that may stand in for another
 WORD_COUNTS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 5)
@@ -28,13 +28,18 @@ def script_of(name: str) -> str:
     return _script(next(filter(str.isalpha, name), "a"))
 
 
+def can_stand_in(name: str) -> bool:
+    """Whether a known name fits in any sentence."""
+    return len(name) <= LONGEST and not name.endswith((".", ","))
+
+
 @cache
 def _script(letter: str) -> str:
     return unicodedata.name(letter, "?").split()[0]
 
 
 def _syllables(letters: tuple[str, str], rng: random.Random) -> str:
-    shape = rng.choice(("01", "010", "10", "0101", "0110", "0010", "1", "01010"))
+    shape = rng.choice(("01", "010", "10", "0101", "0110", "101", "01001", "01010"))
     return "".join(rng.choice(letters[int(kind)]) for kind in shape)
 
 
@@ -48,13 +53,15 @@ def _foreign_words() -> list[str]:
 
 
 class Inventor:
-    """Makes names in one script. A word is the start of one known or made-up word and the end of another."""
+    """Makes names in one script. Most words join the start of a known or made-up word to another's end."""
 
     def __init__(self, script: str, names: Sequence[str]) -> None:
         rng = random.Random(0)
-        self.known = [name for name in names if len(name) <= LONGEST]
+        self.known = list(filter(can_stand_in, names))
         self._script = script
         self._lenders = rng.sample(self.known, min(POOL, len(self.known)))
+        self._words = [word for name in self._lenders for word in WORD.findall(name) if not word[0].isdigit()]
+        self._whole = [word.capitalize() for word in self._words if len(word) > 2]
         self._foreign = _foreign_words()
         self._frames = [
             (name[: word.start()], name[word.end() :])
@@ -66,7 +73,7 @@ class Inventor:
     @cached_property
     def _halves(self) -> tuple[list[str], list[str]]:
         rng = random.Random(0)
-        words = [word for name in self._lenders for word in WORD.findall(name) if not word[0].isdigit()]
+        words = self._words
         letters = "".join(words).lower()
         # A small KB has few words to lend, so made-up ones fill the pool.
         alphabet = LATIN if self._script == "LATIN" or not letters else (letters, letters)
@@ -98,8 +105,11 @@ class Inventor:
 
     def _word(self, rng: random.Random) -> str:
         draw = rng.random
-        if draw() < FOREIGN_SHARE:
+        kind = draw()
+        if kind < FOREIGN_SHARE:
             return self._foreign[int(draw() * POOL)]
+        if kind < FOREIGN_SHARE + WHOLE_SHARE and self._whole:
+            return self._whole[int(draw() * len(self._whole))]
         starts, ends = self._halves
         return starts[int(draw() * len(starts))] + ends[int(draw() * len(ends))]
 

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import Pair, Triple, Triples
-from fairseq_egd.pairing.inventing import LONGEST, Inventor, Inventors
+from fairseq_egd.pairing.inventing import Inventor, Inventors, can_stand_in
 from fairseq_egd.pairing.redrawing import NUMERAL, Slot, Span, is_value, redraw_digits, value_slot, values
 from fairseq_egd.pairing.words import INSIDE_WORD, WORD
 
@@ -53,7 +53,7 @@ class NameSwapper:
         roles: dict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
         for head, relation, tail in triples:
             for name, is_head in (head, True), (tail, False):
-                if name in self._known and len(name) <= LONGEST:
+                if name in self._known and can_stand_in(name):
                     roles[relation, is_head][name] = None
         self._roles = {role: list(players) for role, players in roles.items()}
         self._plan = lru_cache(CACHED_PAIRS)(self._make_plan)
@@ -93,7 +93,7 @@ class NameSwapper:
         slots = [
             Slot(name, spans, self._drawer(name, roles[name], len(spans)))
             for name, spans in mentions.items()
-            if len(name) > 1 and not self._is_echoed(name, others)
+            if _stands_alone(name, text) and not self._is_echoed(name, others)
         ]
         if amounts:
             slots += _value_slots(amounts, unplaced, text, list(NUMERAL.finditer(rest)))
@@ -158,6 +158,11 @@ def _draw_name(
         return [peers[int(rng.random() * len(peers))]] * copies
     name = inventor.name(rng)
     return [name.lower() if lower else name] * copies
+
+
+def _stands_alone(name: str, text: str) -> bool:
+    """False for a word like "no", which is there by chance, and for an "Inc." that also ends the text."""
+    return len(name) > (3 if name.islower() else 1) and not (name.endswith(".") and text.endswith(name))
 
 
 def _is_code(name: str) -> bool:
