@@ -125,7 +125,9 @@ class FileReader:
                 record = self._row(load_json(line)) if json_only else _line_entry(line, self.expect)
                 yield check_length(record) if isinstance(record, Entry) else record
             except UserError as error:
-                raise UserError(str(error), source.name, number) from None
+                unread = number == 1 and not json_only and "|" not in line and not JSON_START.match(line)
+                advice = "; name any other format with --input-format" * (unread and self.expect == "triples")
+                raise UserError(f"{error}{advice}", source.name, number) from None
 
     def _json(self, source: Source) -> Iterator[Entry | Triple]:
         text = source.text()

@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, KeysView, Mapping
+from collections.abc import Callable, Iterable, KeysView, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -22,7 +22,7 @@ from fairseq_egd.data.triples import (
 _Columns = dict[str, list[Any]]
 
 
-def _name_table(uses: Counter[str], labels: Mapping[str, str], clean: Any) -> _Columns:
+def _name_table(uses: Counter[str], labels: Mapping[str, str], clean: Callable[[str], str]) -> _Columns:
     """Spellings sorted by their readable name, and among equals the most used first."""
     rows = sorted((clean(labels.get(name) or term_name(name)), -count, name) for name, count in uses.items())
     return {
@@ -153,33 +153,32 @@ class Names:
         return tuple(restored)
 
     def _restore_new(self, triple: Triple, meant: Counter[int]) -> Triple:
+        """Spell each name as the nearest known facts do: those with this head and relation, or this head."""
         head, relation, tail = triple
-        spelled = self._entities["spelled"]
-        alike = self._starting(head, relation)[:1] or self._starting(head)[:1]
-        subjects = {self._heads[at] for at in alike}
-        heads = [at for at in _spellings(self._entities, head) if at in subjects or self._is_resource(at)]
-        if heads:
-            head = spelled[max(heads, key=lambda at: (meant[at], at in subjects))]
-
+        nearest = self._starting(head, relation)[:1] or self._starting(head)[:1]
+        head = self._restore_head(head, {self._heads[at] for at in nearest}, meant)
         links = _spellings(self._relations, relation)
-        link = next((self._links[at] for at in alike if self._links[at] in links), links[0] if links else -1)
-        relation, suffix = (
-            (self._relations[key][link] for key in ("spelled", "suffix")) if links else (relation, None)
-        )
+        if not links:
+            return Triple(head, relation, self._restore_tail(tail, None, meant))
+        link = next((self._links[at] for at in nearest if self._links[at] in links), links[0])
+        return Triple(head, self._relations["spelled"][link], self._restore_tail(tail, link, meant))
 
-        tails = list(_spellings(self._entities, tail))
-        # A known spelling fits an RDF relation if it is of the usual kind, or the relation has had it before.
-        if IRI.fullmatch(relation):
-            tails = [
-                at for at in tails if _literal_suffix(spelled[at]) == suffix or (link, at) in self._tail_uses
+    def _restore_head(self, name: str, subjects: set[int], meant: Counter[int]) -> str:
+        spelled = self._entities["spelled"]
+        known = _spellings(self._entities, name)
+        fitting = [at for at in known if at in subjects or _literal_suffix(spelled[at]) is None]
+        return spelled[max(fitting, key=lambda at: (meant[at], at in subjects))] if fitting else name
+
+    def _restore_tail(self, name: str, link: int | None, meant: Counter[int]) -> str:
+        spelled, known = self._entities["spelled"], list(_spellings(self._entities, name))
+        suffix = None if link is None else self._relations["suffix"][link]
+        if link is not None and IRI.fullmatch(self._relations["spelled"][link]):
+            # A spelling fits an RDF relation if it is of the usual kind, or the relation has had it before.
+            known = [
+                at for at in known if _literal_suffix(spelled[at]) == suffix or (link, at) in self._tail_uses
             ]
-        if len(tails) > 1:
-            tails = [max(tails, key=lambda at: (meant[at], (link, at) in self._tail_uses))]
-        return Triple(
-            head,
-            relation,
-            spelled[tails[0]] if tails else tail if suffix is None else typed_like(tail, suffix),
-        )
-
-    def _is_resource(self, entity: int) -> bool:
-        return _literal_suffix(self._entities["spelled"][entity]) is None
+        if len(known) > 1:
+            return spelled[max(known, key=lambda at: (meant[at], (link, at) in self._tail_uses))]
+        if known:
+            return spelled[known[0]]
+        return name if suffix is None else typed_like(name, suffix)

@@ -52,7 +52,9 @@ def as_triple(value: Any) -> Triple | None:
         value = [next((row[name] for name in names if name in row), None) for names in PART_NAMES]
     if not isinstance(value, list) or len(value) != 3:
         return None
-    names = [json.dumps(name) if isinstance(name, int) else getattr(name, "written", name) for name in value]
+    names: list[Any] = [
+        json.dumps(name) if isinstance(name, int) else getattr(name, "written", name) for name in value
+    ]
     return Triple(*names) if all(isinstance(name, str) and name.strip() for name in names) else None
 
 

@@ -12,7 +12,7 @@ Slots = tuple[tuple[str, str], ...]  # (slot, value) in the record's order; a sl
 
 _BRACKETED = re.compile(r"([^\[\],]+)\[([^\[\]]*)\]\s*(?:,|$)")
 _ACT = re.compile(r"\w+\((.*)\)")
-_ASSIGNED = re.compile(r'\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|([^,"]*))(?:,|$)')
+_ASSIGNED = re.compile(r'\s*(\w+)\s*=\s*+(?:"([^"]*)"\s*|([^,"]*))(?:,|$)')
 _BAGEL_LINE = re.compile(r'(FULL_DA|ABSTRACT_DA)\s*=\s*(.*)|->\s*"(.*)"\s*;?')
 
 

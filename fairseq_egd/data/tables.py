@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fairseq_egd.data.options import MAX_LINE_CHARACTERS, Expect
 from fairseq_egd.data.rows import PART_NAMES
@@ -46,7 +46,7 @@ def _cell(written: str) -> str:
 def _rows(lines: Sequence[str], name: str, delimiter: str, quoted: bool, strict: bool) -> Iterator[_Row]:
     """The rows that are not empty, each with the line it starts on."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=strict, skipinitialspace=True)
     line = 1
     try:

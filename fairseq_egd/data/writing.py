@@ -31,25 +31,24 @@ def _resource(name: str, kind: str) -> str:
     return f"<{NEW_NAMESPACE}{kind}:{escaped}>"
 
 
-def _value(name: str, rdf_relation: bool) -> str:
+def _value(name: str) -> str:
     if parts := literal_parts(name):
         value, suffix = parts
         suffix = re.sub(r"^\^\^xsd:(\w+)$", rf"^^<{XSD}\1>", suffix)
         return literal(value, suffix if suffix.startswith("@") or IRI.fullmatch(suffix[2:]) else "")
-    if not rdf_relation:  # with one, `Names.restore` has already chosen between literal and entity
-        for datatype in ("integer", "decimal", "date"):
-            if not (typed := typed_like(name, f"^^<{XSD}{datatype}>")).endswith('"'):
-                return literal(name) if re.match("0[0-9]", name) and datatype != "date" else typed
-        if name.startswith('"'):
-            return literal(clean_entity(name))
+    for datatype in ("date", "integer", "decimal"):
+        if not (typed := typed_like(name, f"^^<{XSD}{datatype}>")).endswith('"'):
+            is_code = datatype != "date" and re.match("0[0-9]", name)  # a number would lose the zero
+            return literal(name) if is_code else typed
+    if name.startswith('"'):
+        return literal(clean_entity(name))
     return _resource(name, "entity")
 
 
 def rdf_terms(triple: Triple) -> Triple:
     """Valid N-Triples terms for any spelled triple. Names that are not terms get IRIs made from them."""
     head, relation, tail = with_bracketed_iris(Triple(*triple))
-    value = _value(tail, bool(IRI.fullmatch(relation)))
-    return Triple(_resource(head, "entity"), _resource(relation, "relation"), value)
+    return Triple(_resource(head, "entity"), _resource(relation, "relation"), _value(tail))
 
 
 def _as_text(cell: str) -> str:
