@@ -35,6 +35,8 @@ setup(
         "sentencepiece>=0.2",
         "sacrebleu>=2.4",
         "rdflib>=7.1",
+        "regex>=2024.4",
+        "sentencex>=1.0",
         "tqdm>=4.66",
     ],
     extras_require={**EXTRAS, "dev": sorted({need for extra in EXTRAS.values() for need in extra})},

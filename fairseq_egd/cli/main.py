@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import sys
@@ -38,6 +39,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results are data files, whatever the locale
     log, progress = logging.getLogger("fairseq_egd"), logging.StreamHandler(sys.stderr)
     log.addHandler(progress)
     log.setLevel(logging.INFO)

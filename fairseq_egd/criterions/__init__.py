@@ -1,0 +1,1 @@
+"""The fairseq criterion, which the tasks import."""

@@ -1,0 +1,81 @@
+"""The `arl` criterion: label-smoothed cross-entropy plus the two policy-gradient terms."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from fairseq.criterions import FairseqCriterion, register_criterion
+from fairseq.dataclass import FairseqDataclass
+from fairseq.logging import metrics
+
+from fairseq_egd.models.egd import EGDModel
+from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB
+from fairseq_egd.nn.gradients import Term, accumulate_gradients
+from fairseq_egd.training.course import Objective
+
+
+@dataclass
+class ARLConfig(FairseqDataclass):
+    label_smoothing: float = field(default=0.1, metadata={"help": "of the cross-entropy"})
+    ce_weight: float = field(default=1.0, metadata={"help": "weight of the cross-entropy"})
+    arle_weight: float = field(default=0.1, metadata={"help": "weight of the extractor's rewards (paper: 1)"})
+    arlg_weight: float = field(default=0.1, metadata={"help": "weight of the generator's rewards (paper: 1)"})
+    no_baseline: bool = field(
+        default=False, metadata={"help": "do not subtract the mean reward, as published"}
+    )
+
+
+@register_criterion("arl", dataclass=ARLConfig)
+class ARLCriterion(FairseqCriterion):
+    def __init__(self, cfg: ARLConfig, task: Any) -> None:
+        super().__init__(task)
+        self.smoothing, self.ce_weight, self.baseline = (
+            cfg.label_smoothing,
+            cfg.ce_weight,
+            not cfg.no_baseline,
+        )
+        self.reward_weights = {KB2TXT: cfg.arlg_weight, TXT2KB: cfg.arle_weight}
+
+    def forward(
+        self, model: EGDModel, objectives: Sequence[Objective], seed: int = 0
+    ) -> tuple[Any, int, dict]:
+        """Add the gradient of the summed loss to the model, as the step is one fused forward and backward.
+
+        Each term is a mean over its own tokens, times the cross-entropy's token count that fairseq divides by.
+        """
+        objectives = [objective for objective in objectives if objective.examples]
+        sizes = [sum(len(example.target) for example in objective.examples) for objective in objectives]
+        real = [at for at, objective in enumerate(objectives) if objective.mean_reward is None]
+        tokens, sentences = sum(sizes[at] for at in real), sum(len(objectives[at].examples) for at in real)
+        terms = [self._term(model, one, tokens / size) for one, size in zip(objectives, sizes, strict=True)]
+        losses = accumulate_gradients(terms, model.dropout, seed) if terms else []
+        total = sum(term.scale * loss for term, loss in zip(terms, losses, strict=True))
+        means = {"loss": (total, tokens)}  # each as a sum and a count
+        for objective, loss, size in zip(objectives, losses, sizes, strict=True):
+            means[f"{objective.name}_loss"] = loss, size
+            if objective.mean_reward is not None:
+                means[f"{objective.name}_reward"] = objective.mean_reward * size, size
+        return total, tokens, {"ntokens": tokens, "nsentences": sentences, "means": means}
+
+    def _term(self, model: EGDModel, objective: Objective, per_token: float) -> Term:
+        learner, examples = model.learners[objective.direction], objective.examples
+        if objective.mean_reward is None:
+            return Term(learner, examples, self.smoothing, self.ce_weight)
+        if self.baseline:
+            examples = [
+                one._replace(weight=np.subtract(one.weight, objective.mean_reward)) for one in examples
+            ]
+        return Term(learner, examples, 0.0, self.reward_weights[objective.direction] * per_token)
+
+    @classmethod
+    def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
+        sums: dict[str, float] = {}
+        counts = Counter[str]()
+        for output in logging_outputs:
+            for name, (total, count) in output["means"].items():
+                sums[name] = sums.get(name, 0.0) + float(total)
+                counts[name] += count
+        for name, total in sums.items():
+            metrics.log_scalar(name, total / max(1, counts[name]), counts[name], round=4)

@@ -1,0 +1,1 @@
+"""The fairseq model. fairseq imports this package itself, given `--user-dir`."""

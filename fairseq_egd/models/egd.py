@@ -1,0 +1,101 @@
+"""The generator and the extractor as one fairseq model."""
+
+import logging
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairseq.dataclass import FairseqDataclass
+from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
+from torch import nn
+
+from fairseq_egd.data.subwords import Subwords
+from fairseq_egd.errors import UserError
+from fairseq_egd.nn.checkpoint import DIRECTIONS, Checkpoint
+from fairseq_egd.nn.gradients import Learner
+from fairseq_egd.nn.transformer import Shape, Transformer
+
+log = logging.getLogger(__name__)
+
+ARCHITECTURES = {
+    "egd_tiny": {"width": 128, "layers": 2, "heads": 4, "dropout": 0.0},
+    "egd_small": {"width": 256, "layers": 3, "heads": 4, "dropout": 0.1},
+    "egd_base": {"width": 512, "layers": 6, "heads": 8, "dropout": 0.2},
+}
+
+
+@dataclass
+class EGDConfig(FairseqDataclass):
+    width: int = field(default=256, metadata={"help": "of embeddings and states"})
+    layers: int = field(default=3, metadata={"help": "in each encoder and each decoder"})
+    heads: int = field(default=4, metadata={"help": "attention heads"})
+    dropout: float = field(default=0.1, metadata={"help": "on embeddings and on each sublayer's output"})
+    no_copy_head: bool = field(default=False, metadata={"help": "write every token from the vocabulary"})
+
+
+@register_model("egd", dataclass=EGDConfig)
+class EGDModel(BaseFairseqModel):
+    """fairseq sees two parameters, one vector for each Transformer; checkpoints name every weight.
+
+    Loading replaces the shape and the vocabulary too, whatever the command line and the data say.
+    """
+
+    checkpoint: Checkpoint
+
+    def __init__(self, dropout: float) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self.learners = {direction: Learner() for direction in DIRECTIONS}
+        self.vectors = nn.ParameterDict({name: learner.vector for name, learner in self.learners.items()})
+
+    @classmethod
+    def build_model(cls, cfg: EGDConfig, task: Any) -> "EGDModel":
+        if (
+            cfg.layers < 1
+            or cfg.heads < 1
+            or cfg.width < 8
+            or cfg.width % (8 * cfg.heads)
+            or not 0 <= cfg.dropout <= 0.9
+        ):
+            raise UserError(
+                "--width must be a multiple of 8 times --heads, --layers at least 1 and --dropout 0 to 0.9"
+            )
+        return cls(cfg.dropout)
+
+    def start_from_scratch(self, cfg: EGDConfig, subwords: Subwords) -> None:
+        shape = Shape(len(subwords), cfg.width, cfg.layers, cfg.heads, not cfg.no_copy_head)
+        self.adopt(Checkpoint({direction: Transformer(shape) for direction in DIRECTIONS}, subwords))
+
+    def adopt(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        for direction, learner in self.learners.items():
+            learner.adopt(checkpoint.transformers[direction])
+
+    def state_dict(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return self.checkpoint.state_dict()
+
+    def load_state_dict(self, state_dict: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        loaded = Checkpoint.from_state_dict(state_dict)
+        if hasattr(self, "checkpoint") and self.checkpoint.shape != loaded.shape:
+            log.info(f"taking the checkpoint's own shape and vocabulary: {loaded.shape}")
+        self.adopt(loaded)
+
+    def _apply(self, fn: Callable, recurse: bool = True) -> "EGDModel":
+        # Moving a vector to another device leaves its views behind.
+        super()._apply(fn, recurse)
+        if hasattr(self, "checkpoint"):
+            self.adopt(self.checkpoint)
+        return self
+
+
+def _register(name: str, settings: dict[str, float]) -> None:
+    @register_model_architecture("egd", name)
+    def fill_in(args: Namespace) -> None:
+        for setting, value in settings.items():
+            if getattr(args, setting, None) is None:
+                setattr(args, setting, value)
+
+
+for _name, _settings in ARCHITECTURES.items():
+    _register(_name, _settings)

@@ -1,0 +1,90 @@
+"""One decoding step at a time, from a preallocated cache that is never reordered."""
+
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from fairseq_egd.data.subwords import EOS
+from fairseq_egd.nn.transformer import HIDDEN, Memory, Rows, Transformer, attend, split_heads, visibility
+
+
+class CachedDecoder:
+    """Decodes `beam` hypotheses for each input.
+
+    An input's hypotheses share one cache, to which every step appends `beam` slots. A mask says which slots
+    are a hypothesis's ancestors, so following the search's choices moves a mask and no keys.
+    """
+
+    def __init__(self, transformer: Transformer, source: Rows, beam: int, steps: int) -> None:
+        self.transformer, self.beam, self.step = transformer, beam, 0
+        memory = transformer.encode(source)
+        self.memory = memory._replace(keys_values=[pair.contiguous() for pair in memory.keys_values])
+        self.source_mask = visibility(source.segments[:, :1], source.segments, transformer.dtype)
+        inputs, _, heads, _, head_width = memory.keys_values[0].shape
+        self.caches = [
+            pair.new_empty(inputs, 2, heads, steps * beam, head_width) for pair in memory.keys_values
+        ]
+        self.newest = torch.full_like(
+            self.source_mask[0, 0, 0, :1].expand(beam, beam), HIDDEN
+        ).fill_diagonal_(0)
+        self.ancestors = self.newest.new_empty(inputs, beam, 0)  # [inputs, beam, slots so far], additive
+        self.live: Tensor | None = None
+
+    def chances(self, previous: Tensor, live: Tensor | None) -> Tensor:
+        """The next token's distribution [hypotheses, vocabulary], after `previous` [inputs, beam].
+
+        `live` indexes the flattened hypotheses worth computing; None means all.
+        """
+        model, self.live = self.transformer, live
+        self.ancestors = torch.cat([self.ancestors, self.newest.expand(len(previous), -1, -1)], -1)
+        states = model.decode(
+            model.embed(self._to_list(previous), self.step),
+            [partial(self._attend_own, cache) for cache in self.caches],
+            [partial(self._attend_source, pair) for pair in self.memory.keys_values],
+        )
+        self.step += 1
+        logits = model.output(states).float()
+        chances = torch.softmax(logits, -1, out=logits)
+        if model.shape.copy_head:
+            query = self.to_grid(model.copy_query(states))
+            written, copied = map(self._to_list, model.point(query, previous, self.memory, self.source_mask))
+            tokens = self._to_list(self.memory.tokens[:, None].expand(-1, self.beam, -1))
+            chances.mul_(written[:, None]).scatter_add_(1, tokens, copied)
+        chances[:, :EOS] = chances[:, EOS + 1] = 0  # start, padding and unknown are never written
+        return chances
+
+    def follow(self, parents: Tensor) -> None:
+        """Each hypothesis [inputs, beam] now continues the one at `parents`."""
+        self.ancestors = self.ancestors.gather(1, parents[:, :, None].expand_as(self.ancestors))
+
+    def keep(self, order: Tensor, moved: Tensor) -> None:
+        """Keep the inputs `order`, of which only those at the places `moved` change place."""
+
+        def shrink(whole: Tensor, used: Tensor | None = None) -> Tensor:
+            used = whole if used is None else used
+            used.index_copy_(0, moved, used.index_select(0, order[moved]))
+            return whole[: len(order)]
+
+        pairs, *rest = self.memory
+        self.memory = Memory([shrink(pair) for pair in pairs], *(part[order] for part in rest))  # type: ignore[call-overload]
+        self.caches = [shrink(cache, cache[:, :, :, : self.step * self.beam]) for cache in self.caches]
+        self.source_mask, self.ancestors = self.source_mask[order], self.ancestors[order]
+
+    def _attend_own(self, cache: Tensor, projected: Tensor) -> Tensor:
+        grid, width, end = self.to_grid(projected), projected.shape[-1] // 3, (self.step + 1) * self.beam
+        cache[:, :, :, end - self.beam : end] = split_heads(grid[..., width:], 2, cache.shape[2])
+        return self._to_list(attend(grid[..., :width], cache[:, :, :, :end], self.ancestors[:, None]))
+
+    def _attend_source(self, keys_values: Tensor, queries: Tensor) -> Tensor:
+        return self._to_list(attend(self.to_grid(queries), keys_values, self.source_mask))
+
+    def to_grid(self, x: Tensor) -> Tensor:
+        """[live hypotheses, n] to [inputs, beam, n]."""
+        if self.live is not None:
+            x = x.new_zeros(len(self.ancestors) * self.beam, x.shape[1]).index_copy_(0, self.live, x)
+        return x.view(-1, self.beam, x.shape[1])
+
+    def _to_list(self, grid: Tensor) -> Tensor:
+        x = grid.flatten(0, 1)
+        return x if self.live is None else x.index_select(0, self.live)

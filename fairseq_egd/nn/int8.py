@@ -1,0 +1,59 @@
+"""Eight-bit products for decoding on x86 CPUs."""
+
+import platform
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+ROW_STEP = 16  # oneDNN builds a kernel for each row count it meets
+
+
+def int8_pays(width: int) -> bool:
+    """In narrower models, quantising the inputs costs what the products save."""
+    return width >= 256 and platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+
+
+class Int8Linear(nn.Module):
+    """A bias-free linear layer, scaled by row on both sides, so that no result depends on its batch."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight = weight = linear.weight.detach()  # the output layer's is the embedding table too
+        # Seven-bit weights: without VNNI, pairs of products are summed in 16 bits and must not overflow.
+        self.scales = weight.abs().amax(1).clamp(min=1e-12) / 63
+        self.zeros = torch.zeros(len(weight), dtype=torch.int64)
+        self.middle = torch.tensor(128.5)  # the half makes truncation round
+        self.packed = torch.ops.onednn.qlinear_prepack(
+            (weight / self.scales[:, None]).round().to(torch.int8), None
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = x.flatten(0, -2)
+        steps = rows.abs().amax(1, keepdim=True).div_(127).clamp_(min=1e-12)
+        quantised = torch.addcdiv(self.middle, rows, steps).to(torch.int32).to(torch.uint8)
+        quantised = F.pad(quantised, (0, 0, 0, -len(rows) % ROW_STEP))
+        product = torch.ops.onednn.qlinear_pointwise(
+            quantised,
+            1.0,
+            128,
+            self.packed,
+            self.scales,
+            self.zeros,
+            None,
+            1.0,
+            0,
+            torch.float32,
+            "none",
+            [],
+            "",
+        )
+        return product[: len(rows)].mul_(steps).unflatten(0, x.shape[:-1])
+
+
+def quantise(module: nn.Module) -> None:
+    for name, child in module.named_children():
+        if isinstance(child, nn.Linear) and child.bias is None:
+            setattr(module, name, Int8Linear(child))
+        else:
+            quantise(child)

@@ -1,0 +1,194 @@
+"""The one Transformer: a pre-norm encoder and decoder with tied embeddings and an optional copy head.
+
+Layers are told how to attend, so training on whole rows and decoding from a cache share this definition.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from fairseq_egd.data.subwords import BOS
+
+MAX_POSITIONS = 1024
+HIDDEN = -1e4  # added to masked attention scores; finite, so that a row of padding gives no NaN
+COPY_WIDTH = 64
+
+Transform = Callable[[Tensor], Tensor]
+
+
+def unchanged(x: Tensor) -> Tensor:
+    return x
+
+
+@dataclass(frozen=True)
+class Shape:
+    vocabulary: int
+    width: int
+    layers: int
+    heads: int
+    copy_head: bool
+
+
+class Rows(NamedTuple):
+    """Sequences laid in rows, several to a row if they fit. Each field is [rows, length]."""
+
+    tokens: Tensor
+    positions: Tensor  # from 0 in each sequence
+    segments: Tensor  # which of its row's sequences a token belongs to, from 1; 0 is padding
+
+
+class Memory(NamedTuple):
+    """All that the decoder reads of a source."""
+
+    keys_values: list[Tensor]  # for each layer: [rows, 2, heads, source, head width]
+    tokens: Tensor  # [rows, source]
+    preceding: Tensor  # [rows, source], the token before each
+    copy_keys: Tensor  # [rows, source, COPY_WIDTH], or no columns without a copy head
+
+
+def visibility(queries: Tensor, keys: Tensor, dtype: torch.dtype, causal: bool = False) -> Tensor:
+    """An additive mask [rows, 1, queries, keys] that keeps attention within a segment."""
+    visible = queries[:, None, :, None] == keys[:, None, None, :]
+    return torch.where(visible.tril() if causal else visible, 0.0, HIDDEN).to(dtype)
+
+
+def split_heads(x: Tensor, parts: int, heads: int) -> Tensor:
+    """[rows, length, parts * width] to [rows, parts, heads, length, head width]."""
+    return x.unflatten(-1, (parts, heads, -1)).permute(0, 2, 3, 1, 4)
+
+
+def attend(queries: Tensor, keys_values: Tensor, mask: Tensor) -> Tensor:
+    """[rows, queries, width] over [rows, 2, heads, keys, head width], to [rows, queries, width]."""
+    keys, values = keys_values.unbind(1)
+    queries = queries.unflatten(-1, (keys.shape[1], -1)).transpose(1, 2)
+    return F.scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
+
+
+def _attend_within(projected: Tensor, heads: int, mask: Tensor) -> Tensor:
+    # Split as laid out in memory, so that the backward pass is one stack and no copy.
+    parts = (part.transpose(1, 2) for part in projected.unflatten(-1, (3, heads, -1)).unbind(2))
+    queries, keys, values = parts
+    return F.scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
+
+
+class Sublayer(nn.Module):
+    """Normalise, project, mix (by attention or an activation) and project back."""
+
+    def __init__(self, width: int, projected: int, mixed: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.inward = nn.Linear(width, projected, bias=False)
+        self.outward = nn.Linear(mixed, width, bias=False)
+
+    def forward(self, x: Tensor, mix: Transform) -> Tensor:
+        return self.outward(mix(self.inward(self.norm(x))))
+
+
+class Layer(nn.Module):
+    def __init__(self, width: int, reads_source: bool) -> None:
+        super().__init__()
+        self.own = Sublayer(width, 3 * width, width)
+        if reads_source:
+            self.source = Sublayer(width, width, width)
+            self.source_keys_values = nn.Linear(width, 2 * width, bias=False)
+        self.feed_forward = Sublayer(width, 4 * width, 4 * width)
+
+    def forward(self, x: Tensor, own: Transform, source: Transform | None, drop: Transform) -> Tensor:
+        x = x + drop(self.own(x, own))
+        if source:
+            x = x + drop(self.source(x, source))
+        return x + drop(self.feed_forward(x, torch.relu_))
+
+
+class Transformer(nn.Module):
+    sinusoids: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape, width = shape, shape.width
+        self.encoder = nn.ModuleList(Layer(width, reads_source=False) for _ in range(shape.layers))
+        self.decoder = nn.ModuleList(Layer(width, reads_source=True) for _ in range(shape.layers))
+        self.encoder_norm, self.decoder_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.output = nn.Linear(width, shape.vocabulary, bias=False)  # its rows are the embeddings too
+        nn.init.normal_(self.output.weight, std=0.5 * width**-0.5)
+        if shape.copy_head:
+            self.copy_key = nn.Linear(width, COPY_WIDTH, bias=False)
+            self.copy_query = nn.Linear(width, COPY_WIDTH + 8)  # 2 of the 8 are used; GPUs like multiples
+        angles = torch.arange(MAX_POSITIONS)[:, None] * torch.logspace(0, -4, width // 2)
+        self.register_buffer("sinusoids", torch.cat([angles.sin(), angles.cos()], 1), persistent=False)
+
+    @property
+    def device(self) -> torch.device:
+        return self.sinusoids.device
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """The type that products come out in."""
+        kind = self.device.type
+        return torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else self.sinusoids.dtype
+
+    def embed(self, tokens: Tensor, positions: Tensor | int) -> Tensor:
+        embedded = F.embedding(tokens, self.output.weight)
+        return torch.add(self.sinusoids[positions], embedded, alpha=2 * math.sqrt(self.shape.width))
+
+    def encode(self, source: Rows, drop: Transform = unchanged) -> Memory:
+        heads = self.shape.heads
+        own = partial(
+            _attend_within, heads=heads, mask=visibility(source.segments, source.segments, self.dtype)
+        )
+        x = drop(self.embed(source.tokens, source.positions))
+        for layer in self.encoder:
+            x = layer(x, own, None, drop)
+        x = self.encoder_norm(x).to(self.dtype)
+        return Memory(
+            [split_heads(layer.source_keys_values(x), 2, heads) for layer in self.decoder],  # type: ignore[operator]
+            source.tokens,
+            source.tokens.roll(1, 1).masked_fill(source.positions == 0, -1),
+            self.copy_key(x) if self.shape.copy_head else x[..., :0],
+        )
+
+    def decode(
+        self, x: Tensor, own: Sequence[Transform], source: Sequence[Transform], drop: Transform = unchanged
+    ) -> Tensor:
+        """Embedded previous tokens to final states, given each layer's two ways to attend."""
+        for layer, attend_own, attend_source in zip(self.decoder, own, source, strict=True):
+            x = layer(x, attend_own, attend_source, drop)
+        return self.decoder_norm(x)
+
+    def point(self, query: Tensor, previous: Tensor, memory: Memory, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The chance of not copying [rows, targets], and of copying each position [rows, targets, source].
+
+        A learned bonus goes to positions that follow the token just written, so copying a whole name is
+        something the model can do from its first updates.
+        """
+        gate, bonus = query[..., COPY_WIDTH : COPY_WIDTH + 2].float().unbind(-1)
+        follows = previous[:, :, None] == memory.preceding[:, None, :]
+        scores = (query[..., :COPY_WIDTH] @ memory.copy_keys.transpose(1, 2)).float()
+        scores = torch.add(mask[:, 0], scores, alpha=COPY_WIDTH**-0.5) + follows * (bonus[..., None] + 3)
+        return gate.sigmoid(), scores.softmax(-1) * (-gate).sigmoid()[..., None]
+
+    def forward(
+        self, source: Rows, target: Rows, drop: Transform = unchanged
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Read whole targets. Returns states [rows, targets, width] and two chances [rows, targets]: of not
+        copying, and of copying the right token."""
+        memory = self.encode(source, drop)
+        previous = target.tokens.roll(1, 1).masked_fill(target.positions == 0, BOS)
+        own_mask = visibility(target.segments, target.segments, self.dtype, causal=True)
+        source_mask = visibility(target.segments, source.segments, self.dtype)
+        states = self.decode(
+            drop(self.embed(previous, target.positions)),
+            [partial(_attend_within, heads=self.shape.heads, mask=own_mask)] * self.shape.layers,
+            [partial(attend, keys_values=pair, mask=source_mask) for pair in memory.keys_values],
+            drop,
+        )
+        if not self.shape.copy_head:
+            return states, states.new_ones(previous.shape), states.new_zeros(previous.shape)
+        written, copied = self.point(self.copy_query(states), previous, memory, source_mask)
+        return states, written, (copied * (target.tokens[:, :, None] == source.tokens[:, None, :])).sum(-1)

@@ -1,0 +1,88 @@
+"""A frozen copy of a Transformer that decodes and scores any number of sequences at full speed."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import torch
+
+from fairseq_egd.errors import UserError
+from fairseq_egd.nn.batching import Tokens, pad
+from fairseq_egd.nn.hardware import has_bf16, run_on_cores, tune_process
+from fairseq_egd.nn.int8 import int8_pays, quantise
+from fairseq_egd.nn.likelihood import token_log_probabilities
+from fairseq_egd.nn.search import Hypothesis, Search, search
+from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
+
+Result = TypeVar("Result")
+
+# Tokens in one batch, counting each hypothesis: a CPU wants its cache to hold them, a GPU wants few launches.
+CPU_BATCH, GPU_BATCH = 20_000, 600_000
+
+
+class Translator:
+    def __init__(self, transformer: Transformer, exact: bool = False) -> None:
+        """With `exact`, compute in fp32 instead of the hardware's fast format."""
+        tune_process()
+        self.transformer = copy.deepcopy(transformer).requires_grad_(False)
+        self.on_gpu = transformer.device.type == "cuda"
+        if not exact and self.on_gpu and has_bf16(transformer.device):
+            self.transformer.bfloat16()
+        elif not exact and not self.on_gpu and int8_pays(transformer.shape.width):
+            quantise(self.transformer)
+
+    def search(self, sources: Sequence[Tokens], how: Search, seed: int = 0) -> list[list[Hypothesis]]:
+        """Hypotheses for each source, best first."""
+        if how.sampling:
+            drawn = self._search([source for source in sources for _ in range(how.beam)], how, 1, seed)
+            groups = (drawn[start : start + how.beam] for start in range(0, len(drawn), how.beam))
+            return [sorted((only for (only,) in group), key=lambda found: -found.score) for group in groups]
+        keys = [tuple(source) for source in sources]
+        distinct = list(dict.fromkeys(keys))
+        found = dict(zip(distinct, self._search(distinct, how, how.beam, seed), strict=True))
+        return [found[key] for key in keys]
+
+    def score(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[list[float]]:
+        """The log-probability of each token of each target."""
+
+        @torch.inference_mode()
+        def work(batch: list[int]) -> list[list[float]]:
+            source, target = (
+                pad([side[i] for i in batch], self.transformer.device) for side in (sources, targets)
+            )
+            rows = token_log_probabilities(self.transformer, source, target)[0].tolist()
+            return [row[: len(targets[index])] for index, row in zip(batch, rows, strict=True)]
+
+        return self._in_batches(
+            work, [max(len(s), len(t)) for s, t in zip(sources, targets, strict=True)], 10
+        )
+
+    def _search(self, sources: Sequence[Tokens], how: Search, beam: int, seed: int) -> list[list[Hypothesis]]:
+        def work(batch: list[int]) -> list[list[Hypothesis]]:
+            return search(self.transformer, [sources[index] for index in batch], how, hash((seed, batch[0])))
+
+        return self._in_batches(work, [len(source) for source in sources], beam)
+
+    def _in_batches(
+        self, work: Callable[[list[int]], list[Result]], lengths: list[int], cost: int
+    ) -> list[Result]:
+        """Run `work` on batches of like length, longest first, and return the results in the given order."""
+        if (longest := max(lengths, default=0)) > MAX_POSITIONS:
+            raise UserError(
+                f"an input has {longest:,} subword tokens; the model reads at most {MAX_POSITIONS:,}"
+            )
+        room = GPU_BATCH if self.on_gpu else CPU_BATCH
+        if not self.on_gpu:  # a small job is still shared between the cores
+            room = min(room, max(2000, (sum(lengths) + 8 * len(lengths)) * cost // torch.get_num_threads()))
+        batches: list[list[int]] = []
+        for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+            if not batches or len(batches[-1]) * (lengths[batches[-1][0]] + 8) * cost >= room:
+                batches.append([])
+            batches[-1].append(index)
+        outputs = [work(batch) for batch in batches] if self.on_gpu else run_on_cores(work, batches)
+        results = {
+            i: r
+            for batch, rows in zip(batches, outputs, strict=True)
+            for i, r in zip(batch, rows, strict=True)
+        }
+        return [results[index] for index in range(len(lengths))]

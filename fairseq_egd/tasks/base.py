@@ -1,0 +1,244 @@
+"""What the two tasks share: settings, the training step, validation and generation."""
+
+import json
+from abc import abstractmethod
+from argparse import ArgumentParser
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from fairseq.dataclass import ChoiceEnum, FairseqDataclass
+from fairseq.logging import metrics
+from fairseq.tasks import FairseqTask
+from omegaconf import II, MISSING
+
+from fairseq_egd.criterions.arl import ARLCriterion
+from fairseq_egd.data.atomic import replacing
+from fairseq_egd.data.prepared import Prepared
+from fairseq_egd.data.prompt import parse_list
+from fairseq_egd.data.subwords import Subwords
+from fairseq_egd.errors import UserError
+from fairseq_egd.models.egd import EGDModel
+from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, read_checkpoint
+from fairseq_egd.nn.search import Search
+from fairseq_egd.tasks import guards
+from fairseq_egd.tasks.batches import Inputs, Slots, in_order
+from fairseq_egd.tasks.generation import Generator, Side
+from fairseq_egd.training.course import Course, Pacing
+from fairseq_egd.training.validation import round_trips
+
+DECODED_TOGETHER = 8192  # the search sorts and batches these itself
+
+
+@dataclass
+class EGDTaskConfig(FairseqDataclass):
+    data: str = field(default=MISSING, metadata={"help": "the folder written by `egd prepare`"})
+    direction: ChoiceEnum(DIRECTIONS) = field(default=KB2TXT, metadata={"help": "to generate in"})  # type: ignore[valid-type]
+    exact: bool = field(default=False, metadata={"help": "generate in fp32 and prune no hypothesis"})
+    pass_size: int = field(default=0, metadata={"help": "examples in a pass (default: fits the corpus)"})
+    swap_rate: float = field(
+        default=0.5, metadata={"help": "share of grounded pairs whose names are swapped"}
+    )
+
+    seed: int = II("common.seed")
+    fp16: bool = II("common.fp16")
+    amp: bool = II("common.amp")
+    path: str | None = II("common_eval.path")
+    max_tokens: int | None = II("dataset.max_tokens")
+    batch_size: int | None = II("dataset.batch_size")
+    train_subset: str = II("dataset.train_subset")
+    max_epoch: int = II("optimization.max_epoch")
+    update_freq: list[int] = II("optimization.update_freq")
+    save_dir: str = II("checkpoint.save_dir")
+    finetune_from_model: str | None = II("checkpoint.finetune_from_model")
+    ddp_backend: str = II("distributed_training.ddp_backend")
+
+
+class EGDTask(FairseqTask):
+    cfg: Any
+    model: EGDModel
+    criterion: ARLCriterion
+    training_defaults: dict[str, Any]
+
+    @classmethod
+    def add_args(cls, parser: ArgumentParser) -> None:
+        super().add_args(parser)
+        if parser.get_default("save_dir") is None or parser.get_default("max_epoch") is None:
+            parser.set_defaults(max_len_a=Search.length_ratio, max_len_b=Search.length_extra)
+            return
+        parser.set_defaults(
+            criterion="arl",
+            optimizer="adam",
+            max_tokens=2048,
+            clip_norm=1.0,
+            best_checkpoint_metric="round_trip",
+            maximize_best_checkpoint_metric=True,
+            ddp_backend="legacy_ddp",
+            load_checkpoint_on_all_dp_ranks=True,
+            **cls.training_defaults,
+        )
+
+    @classmethod
+    def setup_task(cls, cfg: Any, **kwargs: Any) -> "EGDTask":
+        guards.install()
+        if cfg.fp16 or cfg.amp:
+            raise UserError("leave out --fp16 and --amp: bf16 is used wherever the hardware has it")
+        for path in filter(None, [*(cfg.path or "").split(":"), cfg.finetune_from_model]):
+            read_checkpoint(path)  # fairseq would answer a stranger's file with a traceback
+        return cls(cfg)
+
+    @abstractmethod
+    def build_course(self, pacing: Pacing) -> Course: ...
+
+    @cached_property
+    def data(self) -> Prepared:
+        return Prepared(self.cfg.data)
+
+    @cached_property
+    def course(self) -> Course:
+        """Built on first use, which is after a checkpoint has brought its vocabulary."""
+        cfg, model = self.cfg, self.model.checkpoint
+        if len(set(cfg.update_freq)) > 1:
+            raise UserError("--update-freq takes one number")
+        if self.ranks > 1 and cfg.ddp_backend not in ("legacy_ddp", "no_c10d"):
+            raise UserError("several ranks need --ddp-backend legacy_ddp")
+        model.names_json, model.lexicon_json = self.data.names_json(), self.data.lexicon_json()
+        model.corpus = {key: self.data.meta[key] for key in ("source", "counts")}
+        return self.build_course(
+            Pacing(
+                cfg.seed,
+                cfg.max_tokens,
+                cfg.batch_size,
+                cfg.update_freq[0],
+                self.ranks,
+                cfg.pass_size,
+                cfg.swap_rate,
+            )
+        )
+
+    @property
+    def ranks(self) -> int:
+        return torch.distributed.get_world_size() if torch.distributed.is_initialized() else 1
+
+    @property
+    def rank(self) -> int:
+        return torch.distributed.get_rank() if torch.distributed.is_initialized() else 0
+
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> EGDModel:
+        if not cfg._name.startswith("egd"):
+            raise UserError("this task needs --arch egd_tiny, egd_small or egd_base")
+        self.model = super().build_model(cfg, from_checkpoint)
+        if not from_checkpoint:
+            self.model.start_from_scratch(cfg, Subwords(self.data.subwords_model()))
+        return self.model
+
+    def build_criterion(self, cfg: Any, from_checkpoint: bool = False) -> ARLCriterion:
+        if cfg._name != "arl":
+            raise UserError("this task needs --criterion arl")
+        self.criterion = super().build_criterion(cfg, from_checkpoint)
+        return self.criterion
+
+    def load_dataset(self, split: str, combine: bool = False, task_cfg: Any = None, **kwargs: Any) -> None:
+        if task_cfg is not None:  # only fairseq-generate passes it
+            self.datasets[split] = Inputs(self._sources(split))
+        elif split in ("train", "valid"):
+            self.datasets[split] = Slots(self.course.batches // self.ranks if split == "train" else 1)
+        else:
+            raise UserError(f"training reads the unaligned `train` and `valid` only, not `{split}`")
+
+    def get_batch_iterator(self, dataset: Slots | Inputs, **settings: Any) -> Any:
+        if isinstance(dataset, Slots):
+            return in_order(dataset, 1, settings["epoch"])  # every rank gets every slot, and takes its share
+        size = settings.get("max_sentences") or DECODED_TOGETHER
+        return in_order(dataset, size, 1, settings.get("num_shards", 1), settings.get("shard_id", 0))
+
+    def begin_epoch(self, epoch: int, model: EGDModel) -> None:
+        self.epoch = epoch
+
+    def train_step(
+        self, sample: dict[str, int], model: Any, criterion: ARLCriterion, *args: Any, **kwargs: Any
+    ) -> Any:
+        self._last_batch = (sample["slot"] + 1) * self.ranks - 1  # the same on every rank
+        batch = sample["slot"] * self.ranks + self.rank
+        self._objectives = self.course.objectives(self.epoch, batch)
+        return criterion(self.model, self._objectives, seed=hash((self.cfg.seed, self.epoch, batch)))
+
+    def peak_rate(self, direction: str, rate: float) -> float:
+        return rate
+
+    def optimizer_step(self, optimizer: Any, model: Any, update_num: int) -> None:
+        learning = {objective.direction for objective in self._objectives}
+        for direction in set(DIRECTIONS) - learning:
+            # All-reduce fills in zeros, with which Adam's momentum would move the frozen model.
+            self.model.learners[direction].vector.grad = None
+        scheduled = optimizer.get_lr()
+        rate = self.peak_rate(min(learning), scheduled) * self.course.rate_factor(
+            self.epoch, self._last_batch
+        )
+        metrics.log_scalar("rate", rate, weight=0, priority=301)
+        optimizer.set_lr(rate)
+        optimizer.step()
+        optimizer.set_lr(scheduled)
+
+    def get_checkpoint_dict(self) -> dict[str, Any]:
+        return {type(self).__name__: self.course.saved()}
+
+    def set_checkpoint_dict(self, saved: dict[str, Any]) -> None:
+        self.course.restore(saved)
+
+    def valid_step(self, sample: dict[str, int], model: Any, criterion: ARLCriterion) -> Any:
+        scores = round_trips(self.model.checkpoint, self.data.lists("valid"), self.data.texts("valid"))
+        means = {name: (score, 1) for name, score in scores.items()}
+        return scores["loss"], 1, {"ntokens": 0, "nsentences": 0, "means": means}
+
+    def post_validate(self, model: EGDModel, stats: dict[str, Any], aggregate: Any) -> None:
+        row = {"task": self.cfg._name, "round": self.epoch, "updates": stats["num_updates"]}
+        history = self.model.checkpoint.history
+        if history and (history[-1]["task"], history[-1]["round"]) == (row["task"], row["round"]):
+            history.pop()  # a save within the round
+        history.append(row | {name: stats[name] for name in ("round_trip_f1", "round_trip_bleu")})
+        if self.rank == 0:
+            with replacing(Path(self.cfg.save_dir, "rounds.jsonl")) as scratch:
+                scratch.write_text("".join(json.dumps(row) + "\n" for row in history))
+
+    @cached_property
+    def source_dictionary(self) -> Side:
+        return Side(self, of_triples=self.cfg.direction == KB2TXT)
+
+    @cached_property
+    def target_dictionary(self) -> Side:
+        return Side(self, of_triples=self.cfg.direction == TXT2KB)
+
+    def build_generator(self, models: list[EGDModel], args: Any, **kwargs: Any) -> Generator:
+        return Generator(models, str(self.cfg.direction), args, self.cfg.exact)
+
+    def inference_step(self, generator: Generator, models: Any, sample: dict[str, Any], **kwargs: Any) -> Any:
+        return generator.generate(sample)
+
+    def get_interactive_tokens_and_lengths(
+        self, lines: list[str], encode_fn: Callable
+    ) -> tuple[list, list[int]]:
+        side = self.source_dictionary
+        sources = (
+            side.encode_lists(list(map(parse_list, lines))) if side.of_triples else side.encode_texts(lines)
+        )
+        return sources, list(map(len, sources))
+
+    def build_dataset_for_inference(self, src_tokens: list, src_lengths: list[int], **kwargs: Any) -> Inputs:
+        return Inputs(src_tokens)
+
+    def _sources(self, split: str) -> list[list[int]]:
+        if split in ("train", "valid"):
+            lists, texts = self.data.lists(split), self.data.texts(split)
+        else:
+            entries = self.data.entries(split) if split in ("dev", "test") else []
+            lists, texts = [entry.triples for entry in entries], [t for entry in entries for t in entry.texts]
+        side = self.source_dictionary
+        if sources := side.encode_lists(lists) if side.of_triples else side.encode_texts(texts):
+            return sources
+        raise UserError(
+            f"has no `{split}` examples; try --gen-subset valid, or `egd describe`", self.cfg.data
+        )

@@ -1,0 +1,43 @@
+"""The `pseudo-pretrain` task."""
+
+from dataclasses import dataclass, field
+
+from fairseq.dataclass import ChoiceEnum
+from fairseq.tasks import register_task
+
+from fairseq_egd.errors import UserError
+from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
+from fairseq_egd.training.course import Pacing
+from fairseq_egd.training.pretraining import Pretraining
+
+EPOCHS = 4
+
+
+@dataclass
+class PseudoPretrainConfig(EGDTaskConfig):
+    pairing: ChoiceEnum(["grounded", "pdg", "gold"]) = field(  # type: ignore[valid-type]
+        default="grounded", metadata={"help": "where the pairs come from"}
+    )
+    gold_ratio: float = field(default=1.0, metadata={"help": "share of the true pairs that `gold` uses"})
+    pdg_alpha: float = field(default=0.8, metadata={"help": "chance of a real word in a pseudo text"})
+    pdg_keep: float = field(
+        default=0.2, metadata={"help": "chance that a pseudo KB keeps a word of the text"}
+    )
+    pdg_insert: float = field(default=0.6, metadata={"help": "chance of a noise word in a pseudo KB"})
+
+
+@register_task("pseudo-pretrain", dataclass=PseudoPretrainConfig)
+class PseudoPretrainTask(EGDTask):
+    """Train the generator and the extractor side by side on grounded, pseudo or true pairs."""
+
+    training_defaults = {"lr": [2e-3], "max_epoch": EPOCHS}
+
+    def build_course(self, pacing: Pacing) -> Pretraining:
+        cfg, pairing = self.cfg, str(self.cfg.pairing)
+        if not 0 < cfg.gold_ratio <= 1 or (cfg.gold_ratio < 1 and pairing != "gold"):
+            raise UserError("--gold-ratio needs --pairing gold and a share above 0, at most 1")
+        self.model.checkpoint.grounded = pairing == "grounded"
+        # Stopping after an epoch or two leaves the rate as it was, so that the run can be carried on.
+        epochs = max(cfg.max_epoch, EPOCHS)
+        rates = cfg.pdg_alpha, cfg.pdg_keep, cfg.pdg_insert
+        return Pretraining(self.model.checkpoint, self.data, pacing, epochs, pairing, cfg.gold_ratio, rates)

@@ -1,0 +1,153 @@
+"""What both stages share: the description of an update, and how a pass is drawn and cut into batches."""
+
+import logging
+import math
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from fairseq_egd.data.prepared import Prepared
+from fairseq_egd.data.triples import Pair
+from fairseq_egd.errors import UserError
+from fairseq_egd.nn.batching import Example, Tokens, split_evenly
+from fairseq_egd.nn.checkpoint import KB2TXT, Checkpoint
+from fairseq_egd.nn.transformer import MAX_POSITIONS
+from fairseq_egd.pairing.swapping import NameSwapper
+
+log = logging.getLogger(__name__)
+Item = TypeVar("Item")
+
+LARGEST_PASS = 100_000
+EMPTY_SHARE = 0.05  # of the extractor's examples at most: an ungrounded text may yet state a new fact
+
+
+class Objective(NamedTuple):
+    """A batch for one Transformer. `name` is what its loss is logged as."""
+
+    name: str
+    direction: str
+    examples: Sequence[Example]
+    mean_reward: float | None = None  # if set, the examples are samples and their weights are rewards
+
+
+@dataclass(frozen=True)
+class Pacing:
+    seed: int = 1
+    max_tokens: int | None = 2048  # target tokens in a batch, on average
+    batch_size: int | None = None
+    update_freq: int = 1
+    ranks: int = 1
+    pass_size: int = 0  # 0 leaves it to the stage
+    swap_rate: float = 0.0
+
+
+class Course(ABC):
+    """Every batch of a stage, as a function of the seed, the epoch and the batch's number.
+
+    Nothing depends on what was asked before, which is what lets a run resume exactly and ranks agree.
+    """
+
+    def __init__(self, model: Checkpoint, data: Prepared, pacing: Pacing) -> None:
+        self.model, self.data, self.pacing = model, data, pacing
+        self.texts, self.lists = data.texts("train"), data.lists("train")
+        if not (self.texts and self.lists):
+            raise UserError("holds no training examples", data.folder)
+
+    @property
+    @abstractmethod
+    def batches(self) -> int:
+        """How many there are in an epoch, over all ranks."""
+
+    @abstractmethod
+    def objectives(self, epoch: int, batch: int) -> list[Objective]: ...
+
+    @abstractmethod
+    def rate_factor(self, epoch: int, batch: int) -> float:
+        """The share of the peak learning rate to use."""
+
+    def saved(self) -> dict[str, Any]:
+        """What a resumed run could not work out again, because the weights that made it have moved on."""
+        return {}
+
+    def restore(self, saved: dict[str, Any]) -> None:  # noqa: B027 (a stage need not save anything)
+        pass
+
+    def rng(self, *purpose: object) -> random.Random:
+        return random.Random(repr((self.pacing.seed, *purpose)))
+
+    def draw(self, items: Sequence[Item], count: int, turn: int, purpose: str) -> list[Item]:
+        """The `turn`th `count` items of an endless run of shuffles, so passes of any size cover all evenly."""
+        first, skip = divmod(turn * count, len(items))
+        drawn: list[Item] = []
+        while len(drawn) < skip + count:
+            drawn += self.rng(purpose, first + len(drawn) // len(items)).sample(items, len(items))
+        return drawn[skip : skip + count]
+
+    def batches_for(self, count: int, directions: Sequence[str]) -> int:
+        """The batches that `count` examples in each direction fill, in whole updates."""
+        pacing, tokens = self.pacing, count * sum(self._mean_target[direction] for direction in directions)
+        needed = max(
+            tokens / (pacing.max_tokens or math.inf),
+            count * len(directions) / (pacing.batch_size or math.inf),
+        )
+        update = pacing.update_freq * pacing.ranks
+        return max(1, math.ceil(needed / update)) * update
+
+    def split(self, examples: Sequence[Example], count: int, rng: random.Random) -> list[list[Example]]:
+        fitting = [one for one in examples if max(len(one.source), len(one.target)) <= MAX_POSITIONS]
+        if len(fitting) < len(examples):
+            log.warning(f"left out {len(examples) - len(fitting):,} examples of over {MAX_POSITIONS} tokens")
+        # A GPU packs rows, so its batches can be as mixed as the data.
+        return split_evenly(fitting, count, self.model.transformers[KB2TXT].device.type == "cpu", rng)
+
+    def usable(self, pairs: Sequence[Pair], direction: str) -> list[Pair]:
+        """A text that states no known fact teaches the extractor silence, and the generator nothing."""
+        stating = [pair for pair in pairs if pair.triples]
+        silent = [] if direction == KB2TXT else [pair for pair in pairs if not pair.triples]
+        return stating + silent[: int(EMPTY_SHARE * len(stating))]
+
+    def examples(
+        self, pairs: Sequence[Pair], direction: str, rng: random.Random, vary: bool = True
+    ) -> list[Example]:
+        """Encode pairs. With `vary`, names are swapped and the generator's triples come in any order."""
+        if vary and (rate := self.pacing.swap_rate):
+            pairs = [self._swapper.swap(pair, rng) if rng.random() < rate else pair for pair in pairs]
+        lists = [pair.triples for pair in pairs]
+        if vary and direction == KB2TXT:
+            lists = [
+                tuple(rng.sample(triples, len(triples))) if len(triples) > 1 else triples for triples in lists
+            ]
+        texts: Sequence[Tokens] = self.model.subwords.encode_texts([pair.text for pair in pairs])
+        encoded = self.model.subwords.encode_lists(lists)
+        if direction != KB2TXT:
+            return list(map(Example, texts, encoded))
+        # What the triples leave unexplained would teach the generator to invent.
+        mean = sum(pair.weight**2 for pair in pairs) / max(1, len(pairs)) or 1.0
+        return list(map(Example, encoded, texts, [pair.weight**2 / mean for pair in pairs]))
+
+    @cached_property
+    def grounded_and_given(self) -> list[Pair]:
+        given = self.data.given()
+        known = {pair.text for pair in given}
+        return [pair for pair in self.data.grounded() if pair.text not in known] + given
+
+    @cached_property
+    def _swapper(self) -> NameSwapper:
+        return NameSwapper(self.lists)
+
+    @cached_property
+    def _mean_target(self) -> dict[str, float]:
+        subwords = self.model.subwords
+        sides = subwords.encode_texts(self.texts[:2000]), subwords.encode_lists(self.lists[:2000])
+        return {
+            direction: sum(map(len, side)) / len(side)
+            for direction, side in zip(self.model.transformers, sides, strict=True)
+        }
+
+
+def rise_and_fall(progress: float) -> float:
+    """A learning rate that climbs for the first 8% of a stretch of training and then falls to nearly 0."""
+    return min(progress / 0.08, (1.02 - progress) / 0.94)

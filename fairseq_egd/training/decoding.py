@@ -1,0 +1,52 @@
+"""Decoding during training, with the work shared between ranks."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any, TypeVar
+
+import torch.distributed as distributed
+
+from fairseq_egd.nn.batching import Tokens
+from fairseq_egd.nn.search import Search
+from fairseq_egd.nn.transformer import Transformer
+from fairseq_egd.nn.translator import Translator
+
+Result = TypeVar("Result")
+
+# A young model rambles, and here nobody reads to the end.
+GREEDY = Search(length_ratio=2.0, length_extra=24)
+
+
+def sampled(temperature: float) -> Search:
+    """A temperature of 0 is greedy."""
+    return Search(**{**vars(GREEDY), "sampling": True, "temperature": temperature}) if temperature else GREEDY
+
+
+class Snapshot:
+    """A Transformer as it is now. Every rank must make the same calls, and each gets every result."""
+
+    def __init__(self, transformer: Transformer) -> None:
+        self.translator = Translator(transformer)
+
+    def decode(self, sources: Sequence[Tokens], how: Search = GREEDY, seed: int = 0) -> list[list[int]]:
+        def work(share: slice) -> list[list[int]]:
+            return [
+                found[0].tokens for found in self.translator.search(sources[share], how, seed + share.start)
+            ]
+
+        return _across_ranks(work, len(sources))
+
+    def mean_log_probabilities(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[float]:
+        def work(share: slice) -> list[float]:
+            return [sum(row) / len(row) for row in self.translator.score(sources[share], targets[share])]
+
+        return _across_ranks(work, len(sources))
+
+
+def _across_ranks(work: Callable[[slice], list[Result]], count: int) -> list[Result]:
+    if not distributed.is_initialized():
+        return work(slice(0, count))
+    rank, ranks = distributed.get_rank(), distributed.get_world_size()
+    shares: list[Any] = [None] * ranks
+    distributed.all_gather_object(shares, work(slice(count * rank // ranks, count * (rank + 1) // ranks)))
+    return list(chain.from_iterable(shares))

@@ -1,0 +1,180 @@
+"""Stage 2: the dual loop. A round is a txt2txt phase for the generator, then a kb2kb phase for the extractor."""
+
+import json
+import logging
+import math
+import operator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from fairseq_egd.data.names import Names
+from fairseq_egd.data.prepared import Prepared
+from fairseq_egd.data.prompt import format_list
+from fairseq_egd.data.triples import Pair, Triple, Triples
+from fairseq_egd.nn.batching import Example
+from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
+from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.training.course import LARGEST_PASS, Course, Objective, Pacing, rise_and_fall
+from fairseq_egd.training.decoding import Snapshot, sampled
+from fairseq_egd.training.repair import in_text_order, repair
+from fairseq_egd.training.rewards import REWARDS, Judge
+
+log = logging.getLogger(__name__)
+
+PHASE_NAMES = {KB2TXT: "txt2txt", TXT2KB: "kb2kb"}  # by the direction that learns
+REWARD_NAMES = {KB2TXT: "arlg", TXT2KB: "arle"}
+OTHER = {KB2TXT: TXT2KB, TXT2KB: KB2TXT}
+RETELLING = sampled(0.7)  # varied texts teach the extractor more than the generator's favourite does
+SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Reinforcement:
+    directions: tuple[str, ...] = DIRECTIONS  # those that learn from rewards
+    reward: str = "allocated"
+    temperature: float = 1.0
+    share: float = 0.25  # inputs sampled from, for each reconstruction example
+    refresh: int = 25  # updates between two samplings
+
+
+class DualLoop(Course):
+    def __init__(
+        self,
+        model: Checkpoint,
+        data: Prepared,
+        pacing: Pacing,
+        passes: int,
+        repairing: bool,
+        rl: Reinforcement,
+    ) -> None:
+        super().__init__(model, data, pacing)
+        self.passes, self.repairing, self.rl = passes, repairing, rl
+        self.size = pacing.pass_size or min(len(self.texts), LARGEST_PASS)
+        self._pass_batches = {direction: self.batches_for(self.size, [direction]) for direction in DIRECTIONS}
+        self._phase: tuple[int, str] | None = None
+        self._pass: int | None = None
+        self._repaired: tuple[int, list[Pair]] = (0, [])
+        self._sampled: tuple[list[Any], float, list[list[Example]]] = (
+            [],
+            0.0,
+            [],
+        )  # block, mean reward, batches
+
+    @property
+    def batches(self) -> int:
+        return self.passes * sum(self._pass_batches.values())
+
+    def objectives(self, epoch: int, batch: int) -> list[Objective]:
+        direction, at, length = self._locate(batch)
+        if self._phase != (epoch, direction):
+            self._begin_phase(epoch, direction)
+        number, within = divmod(at, self._pass_batches[direction])
+        if self._pass != number:
+            rng = self.rng("pass", epoch, direction, number)
+            examples = self._decoded + self.examples(self._pairs, direction, rng, vary=self.repairing)
+            self._pass, self._batches = number, self.split(examples, self._pass_batches[direction], rng)
+        objectives = [Objective(PHASE_NAMES[direction], direction, self._batches[within])]
+        if direction in self.rl.directions:
+            span = self.rl.refresh * self.pacing.update_freq * self.pacing.ranks
+            if self._sampled[0] != (block := [epoch, direction, at // span]):
+                self._sampled = block, *self._sample(direction, min(span, length - at // span * span), block)
+            _, mean, batches = self._sampled
+            objectives.append(Objective(REWARD_NAMES[direction], direction, batches[at % span], mean))
+        return objectives
+
+    def rate_factor(self, epoch: int, batch: int) -> float:
+        _, at, length = self._locate(batch)
+        return rise_and_fall((at + 1) / length)
+
+    def saved(self) -> dict[str, Any]:
+        return {"repaired": json.dumps(self._repaired), "sampled": json.dumps(self._sampled)}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        epoch, pairs = json.loads(saved["repaired"])
+        self._repaired = epoch, [Pair(tuple(Triple(*t) for t in triples), *rest) for triples, *rest in pairs]
+        block, mean, batches = json.loads(saved["sampled"])
+        self._sampled = block, mean, [[Example(*example) for example in batch] for batch in batches]
+
+    def _locate(self, batch: int) -> tuple[str, int, int]:
+        """The direction that learns, the batch's place in its phase, and the phase's length."""
+        first = self.passes * self._pass_batches[KB2TXT]
+        return (KB2TXT, batch, first) if batch < first else (TXT2KB, batch - first, self.batches - first)
+
+    def _begin_phase(self, epoch: int, direction: str) -> None:
+        """The other model is frozen for the phase, so its side is decoded once, in large batches."""
+        log.info(f"round {epoch}, {PHASE_NAMES[direction]}: decoding with the frozen model")
+        subwords, frozen = self.model.subwords, Snapshot(self.model.transformers[OTHER[direction]])
+        self._phase, self._pass, self._judge = (epoch, direction), None, Judge(frozen, subwords, direction)
+        self._decoded: list[Example] = []
+        if self.repairing:
+            self._pairs = self._repair(epoch, frozen) if direction == KB2TXT else self._retell(epoch, frozen)
+            shown = [(pair.triples, pair.text) for pair in self._pairs[:SHOWN]]
+        else:
+            if direction == KB2TXT:
+                targets = subwords.encode_texts(self.draw(self.texts, self.size, epoch - 1, "texts"))
+            else:
+                targets = subwords.encode_lists(self.draw(self.lists, self.size, epoch - 1, "lists"))
+            self._decoded, self._pairs = (
+                list(map(Example, frozen.decode(targets), targets)),
+                self.data.given(),
+            )
+            sides = [one[:2] if direction == KB2TXT else one[1::-1] for one in self._decoded[:SHOWN]]
+            shown = [(subwords.decode_list(triples), subwords.decode_text(text)) for triples, text in sides]  # type: ignore[arg-type]
+        for triples, text in shown:
+            log.info(f"  {format_list(triples) or '(no triple)'}  <->  {text}")
+
+    def _repair(self, epoch: int, extractor: Snapshot) -> list[Pair]:
+        # The generator's verdicts move as it learns, so a run resumed within the round takes the saved ones.
+        if self._repaired[0] != epoch:
+            subwords, true = self.model.subwords, set(self.data.given())
+            pairs = self.draw(self.grounded_and_given, self.size, epoch - 1, "pairs")
+            extracted = extractor.decode(subwords.encode_texts([pair.text for pair in pairs]))
+            judge = Judge(Snapshot(self.model.transformers[KB2TXT]), subwords, TXT2KB)
+            mended = repair(
+                pairs, list(map(subwords.decode_list, extracted)), judge, self._names, self._lexicon
+            )
+            mended = [old if old in true else new for old, new in zip(pairs, mended, strict=True)]
+            log.info(f"repaired {sum(map(operator.ne, pairs, mended)):,} of {len(pairs):,} grounded pairs")
+            self._repaired = epoch, mended
+        return self.usable(self._repaired[1], KB2TXT)
+
+    def _retell(self, epoch: int, generator: Snapshot) -> list[Pair]:
+        """Half the generator's texts for real lists, whose triples are complete, and half real texts."""
+        subwords, lists = (
+            self.model.subwords,
+            self.draw(self.lists, math.ceil(self.size / 2), epoch - 1, "lists"),
+        )
+        told = generator.decode(
+            subwords.encode_lists(lists), RETELLING, self.rng("retell", epoch).getrandbits(32)
+        )
+        pairs = [
+            Pair(in_text_order(triples, text, self._lexicon), text)
+            for triples, text in zip(lists, map(subwords.decode_text, told), strict=True)
+        ]
+        return pairs + self.usable(self._repaired[1][: self.size // 2], TXT2KB)
+
+    def _sample(self, direction: str, batches: int, block: list[Any]) -> tuple[float, list[list[Example]]]:
+        """Let the learning model decode real inputs, and have the frozen one reward what it wrote."""
+        subwords, rng = self.model.subwords, self.rng("sample", *block)
+        count = batches * math.ceil(self.rl.share * self.size / self._pass_batches[direction])
+        if direction == TXT2KB:
+            sources = subwords.encode_texts(rng.choices(self.texts, k=count))
+        else:
+            lists: list[Triples] = rng.choices(self.lists, k=count)
+            if self.rl.reward == "allocated":
+                lists = [(triple,) for triples in lists for triple in triples]
+            sources = subwords.encode_lists(lists)
+        policy = Snapshot(self.model.transformers[direction])
+        samples = policy.decode(sources, sampled(self.rl.temperature), rng.getrandbits(32))
+        rewards = REWARDS[self.rl.reward](self._judge, sources, samples)
+        mean = sum(map(sum, rewards)) / sum(map(len, rewards))
+        return mean, self.split(list(map(Example, sources, samples, rewards)), batches, rng)
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names.from_json(self.model.names_json)
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon.from_json(self.model.lexicon_json)
