@@ -1,0 +1,77 @@
+"""What `egd describe` and `egd extract` share: their options, and reading inputs a batch at a time."""
+
+import argparse
+import io
+import logging
+import select
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fairseq_egd.cli.reading import add_reading_options
+from fairseq_egd.errors import UserError
+
+if TYPE_CHECKING:
+    from fairseq_egd.api import EGD
+    from fairseq_egd.data.triples import Entry
+
+log = logging.getLogger(__name__)
+
+PROGRESS_SECONDS = 10
+
+
+def add_decoding_options(parser: argparse.ArgumentParser, inputs: str) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL.pt")
+    parser.add_argument(
+        "file", type=Path, nargs="?", metavar="FILE", help=f"{inputs} (default: standard input)"
+    )
+    group = parser.add_argument_group("decoding")
+    group.add_argument("--fast", action="store_true", help="plain beam search, without checking the outputs")
+    group.add_argument("--exact", action="store_true", help="compute in fp32 and never prune the beam")
+    group.add_argument("--beam", type=int, default=5, metavar="N", help="beam width (default: %(default)s)")
+    group.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    add_reading_options(parser)
+
+
+def load_model(args: argparse.Namespace) -> "EGD":
+    for path in (args.model, args.file):
+        if path and str(path) != "-":
+            path.stat()  # a missing file says so before torch is imported
+    from fairseq_egd.api import EGD
+
+    return EGD.load(args.model, beam=args.beam, exact=args.exact, device=args.device)
+
+
+def batches(entries: Iterable["Entry"], size: int, file: Path | None) -> Iterator[list["Entry"]]:
+    """Full batches, or what has come so far whenever standard input has nothing more to give yet."""
+    done, reported = 0, time.monotonic()
+    for batch in _batches(entries, size, from_stdin=file is None or str(file) == "-"):
+        yield batch
+        sys.stdout.flush()
+        done += len(batch)
+        if len(batch) == size and time.monotonic() - reported > PROGRESS_SECONDS:
+            log.info("%s inputs done", f"{done:,}")
+            reported = time.monotonic()
+
+
+def _batches(entries: Iterable["Entry"], size: int, from_stdin: bool) -> Iterator[list["Entry"]]:
+    batch = []
+    try:
+        for entry in entries:
+            batch.append(entry)
+            if len(batch) == size or (from_stdin and _stdin_waits()):
+                yield batch
+                batch = []
+    except UserError:
+        yield batch  # the inputs before a bad line still get their outputs
+        raise
+    yield batch
+
+
+def _stdin_waits() -> bool:
+    try:
+        return not select.select([sys.stdin], [], [], 0)[0]
+    except io.UnsupportedOperation:  # it is in memory
+        return False

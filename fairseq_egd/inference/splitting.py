@@ -1,0 +1,39 @@
+"""Cutting inputs down to what the Transformers were trained on."""
+
+from collections import Counter
+
+from fairseq_egd.data.grouping import connected_groups
+from fairseq_egd.data.sizing import MAX_TOKENS, fit_texts
+from fairseq_egd.data.subwords import Subwords
+from fairseq_egd.data.triples import Triples
+from fairseq_egd.inference.results import Span
+
+
+def list_fits(triples: Triples, subwords: Subwords) -> bool:
+    return len(subwords.encode_lists([triples])[0]) <= MAX_TOKENS
+
+
+def halves(triples: Triples) -> list[Triples]:
+    return connected_groups(triples, (len(triples) + 1) // 2)
+
+
+def list_parts(triples: Triples, size: int, subwords: Subwords) -> list[Triples]:
+    """Connected groups of at most `size` triples. Only a single triple may still be too long to read."""
+    groups = connected_groups(triples, size) if len(triples) > size else [triples] * bool(triples)
+    parts = []
+    for group in groups:
+        if len(group) == 1 or list_fits(group, subwords):
+            parts.append(group)
+        else:
+            parts += list_parts(group, (len(group) + 1) // 2, subwords)
+    return parts
+
+
+def text_parts(text: str, subwords: Subwords, language: str) -> list[Span]:
+    """The whole text if the extractor can read it, or else its sentences."""
+    spans, end = [], 0
+    for part in fit_texts([text], subwords, language, Counter()) if text.strip() else ():
+        start = text.index(part, end)
+        end = start + len(part)
+        spans.append((start, end))
+    return spans
