@@ -18,8 +18,11 @@ def bleu(
     split: Callable[[str], list[str]] = tokens,
 ) -> Tally:
     """Corpus BLEU against one or more references a hypothesis. With `mteval_tokens` it is mteval-v13a's."""
-    pairs = zip(hypotheses, references, strict=True)
-    return Tally.of((_counts(said, tuple(wanted), split) for said, wanted in pairs), _formula)
+    rows = (
+        _counts(*(" ".join(split(text)) for text in (said, *wanted)))
+        for said, wanted in zip(hypotheses, references, strict=True)
+    )
+    return Tally.of(rows, _formula)
 
 
 def bleu_v11b(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> Tally:
@@ -31,8 +34,8 @@ def bleu_v11b(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) ->
 
 
 @lru_cache(maxsize=1 << 16)  # systems compared on one set often say the same
-def _counts(hypothesis: str, references: tuple[str, ...], split: Callable[[str], list[str]]) -> list[int]:
-    found = _COUNTER.sentence_score(" ".join(split(hypothesis)), [" ".join(split(r)) for r in references])
+def _counts(hypothesis: str, *references: str) -> list[int]:
+    found = _COUNTER.sentence_score(hypothesis, references)
     return [found.sys_len, found.ref_len, *found.counts, *found.totals]
 
 

@@ -40,9 +40,12 @@ def treebank_tokens(texts: Iterable[str]) -> dict[str, list[str]]:
 
 
 def meteor(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> float:
-    """METEOR 1.5 for English, on Treebank tokens joined by spaces. A `|` is a token, so `|||` never occurs."""
-    pairs = zip(hypotheses, references, strict=True)
-    counts = [_meteor_counts(" ||| ".join(["SCORE", *wanted, said])) for said, wanted in pairs]
+    """METEOR 1.5 for English, on Treebank tokens joined by spaces."""
+    counts = [
+        # The tokenizer splits pipes apart except inside a tag, where they would pass for the separator.
+        _meteor_counts(" ||| ".join(text.replace("|||", "") for text in ["SCORE", *wanted, said]))
+        for said, wanted in zip(hypotheses, references, strict=True)
+    ]
     return float(_ask(" ||| ".join(["EVAL", *counts]), answers=len(counts) + 1))
 
 

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache, reduce
+from operator import or_
 
 import numpy as np
 
@@ -17,26 +19,29 @@ Ngram = tuple[str, ...]
 
 def nist(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> Tally:
     """Matched n-grams, each weighted by how surprising its last word is in all the references."""
-    corpus: Counter[Ngram] = Counter()
-    for wanted in references:
-        for reference in wanted:
-            corpus.update(_ngrams(mteval_tokens(reference)))
-    corpus[()] = sum(count for ngram, count in corpus.items() if len(ngram) == 1)
-    # mteval's Perl takes the context "0" for no context; matching its scores means doing the same.
-    contexts = {**corpus, ("0",): corpus[()]}
+    groups = tuple(map(tuple, references))
+    worth, pairs = _information(groups), list(zip(hypotheses, groups, strict=True))
+    counts = {pair: _counts(*pair, worth) for pair in set(pairs)}
+    return Tally.of((counts[pair] for pair in pairs), _formula)
 
-    rows = []
-    for hypothesis, wanted in zip(hypotheses, references, strict=True):
-        words, reference_words = mteval_tokens(hypothesis), [mteval_tokens(one) for one in wanted]
-        said, allowed = Counter(_ngrams(words)), [Counter(_ngrams(one)) for one in reference_words]
-        information = [0.0] * ORDER
-        for ngram, count in said.items():
-            if ngram in corpus:
-                matches = min(count, max([one.get(ngram, 0) for one in allowed]))
-                information[len(ngram) - 1] += matches * math.log2(contexts[ngram[:-1]] / corpus[ngram])
-        totals = [max(0, len(words) - n) for n in range(ORDER)]
-        rows.append([*information, *totals, sum(map(len, reference_words)), len(wanted), 1])
-    return Tally.of(rows, _formula)
+
+@lru_cache(maxsize=3)  # systems compared on one set share it
+def _information(references: tuple[tuple[str, ...], ...]) -> dict[Ngram, float]:
+    counts = Counter(ngram for group in references for one in group for ngram in _ngrams(mteval_tokens(one)))
+    words = sum(count for ngram, count in counts.items() if len(ngram) == 1)
+    # mteval's Perl takes the context "0" for no context; matching its scores means doing the same.
+    contexts = {**counts, (): words, ("0",): words}
+    return {ngram: math.log2(contexts[ngram[:-1]] / count) for ngram, count in counts.items()}
+
+
+def _counts(hypothesis: str, references: Sequence[str], worth: dict[Ngram, float]) -> list[float]:
+    said, wanted = mteval_tokens(hypothesis), [mteval_tokens(one) for one in references]
+    allowed = reduce(or_, (Counter(_ngrams(words)) for words in wanted))
+    information = [0.0] * ORDER
+    for ngram, matches in (Counter(_ngrams(said)) & allowed).items():
+        information[len(ngram) - 1] += matches * worth[ngram]
+    totals = [max(0, len(said) - n) for n in range(ORDER)]
+    return [*information, *totals, sum(map(len, wanted)), len(wanted), 1]
 
 
 def _ngrams(words: Sequence[str]) -> list[Ngram]:

@@ -1,6 +1,6 @@
 """Every score of one system in both directions: the content of scores.json."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from fairseq_egd.evaluation.matching import triple_tallies
 from fairseq_egd.evaluation.signature import signature
 from fairseq_egd.evaluation.tally import Tally
 from fairseq_egd.evaluation.text import Corpus, chrf, e2e_scores
-from fairseq_egd.evaluation.tokens import TOKEN, flat, spaced
+from fairseq_egd.evaluation.tokens import TOKEN
 
 WHOLE = "all"  # the split of data that has none
 SETTINGS = {
@@ -69,7 +69,10 @@ def score_answers(
     scores: dict[str, Any] = {}
     if paired:
         scores |= {name: tally.score() for name, tally in entry_tallies(paired).items()}
-        scores |= _slow_scores(paired, java) if full else {}
+    if paired and full:
+        named = corpora(paired)
+        scores |= {f"chrf{ending}": chrf(corpus) for ending, corpus in named.items()}
+        scores |= nested_e2e_scores(named, java)
     lists = [answer for answer in answers if answer.extractions and not answer.entry.texts]
     texts = [answer for answer in answers if answer.retold]
     scores |= round_trip_scores(
@@ -101,33 +104,25 @@ def round_trip_scores(
 
 def entry_tallies(paired: Sequence[Answer]) -> dict[str, Tally]:
     """The cheap scores, with one row an entry: the texts of an entry are resampled together."""
-    extracted, stated = _lists(paired)
-    by_text = {"bleu_paper": bleu(*_paper(paired)), **triple_tallies(extracted, stated)}
+    by_text = {"bleu_paper": bleu(*_multi(paired).singly()), **triple_tallies(*_lists(paired))}
     sizes = [len(answer.entry.texts) for answer in paired]
     return {"bleu": bleu(*_multi(paired))} | {name: tally.merged(sizes) for name, tally in by_text.items()}
 
 
-def _slow_scores(paired: Sequence[Answer], java: bool) -> dict[str, Any]:
-    extracted, stated = _lists(paired)
-    corpora = {
-        "": _multi(paired),
-        "_paper": _paper(paired),
-        "_extractor": Corpus([flat(one) for one in extracted], [[flat(one)] for one in stated]),
-    }
-    found, unavailable = e2e_scores(list(corpora.values()), java)
-    scores: dict[str, Any] = {f"chrf{suffix}": chrf(corpus) for suffix, corpus in corpora.items()}
-    scores |= {f"e2e{suffix}": five for suffix, five in zip(corpora, found, strict=True)}
+def corpora(paired: Sequence[Answer]) -> dict[str, Corpus]:
+    """What the text metrics are run on, by the ending of its keys in scores.json."""
+    multi = _multi(paired)
+    return {"": multi, "_paper": multi.singly(), "_extractor": Corpus.flattened(*_lists(paired))}
+
+
+def nested_e2e_scores(named: Mapping[str, Corpus], java: bool) -> dict[str, Any]:
+    found, unavailable = e2e_scores(list(named.values()), java)
+    scores: dict[str, Any] = {f"e2e{ending}": five for ending, five in zip(named, found, strict=True)}
     return scores | ({"unavailable": unavailable} if unavailable else {})
 
 
 def _multi(paired: Sequence[Answer]) -> Corpus:
     return Corpus([answer.description for answer in paired], [answer.entry.texts for answer in paired])
-
-
-def _paper(paired: Sequence[Answer]) -> Corpus:
-    """Each text is an example of its own, lower-cased and with punctuation split off."""
-    examples = [(answer.description, text) for answer in paired for text in answer.entry.texts]
-    return Corpus([spaced(said) for said, _ in examples], [[spaced(text)] for _, text in examples])
 
 
 def _lists(paired: Sequence[Answer]) -> tuple[list[Triples], list[Triples]]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from sacrebleu.metrics import CHRF
 
+from fairseq_egd.data.triples import Triples
 from fairseq_egd.evaluation.bleu import bleu
 from fairseq_egd.evaluation.java import Unavailable, meteor, treebank_tokens
 from fairseq_egd.evaluation.nist import nist
 from fairseq_egd.evaluation.rouge import rouge_l
-from fairseq_egd.evaluation.tokens import mteval_tokens
+from fairseq_egd.evaluation.tokens import flat, mteval_tokens, spaced
 
 E2E_METRICS = ("BLEU", "NIST", "METEOR", "ROUGE_L", "CIDEr")
 JAVA_METRICS = E2E_METRICS[2:]  # ROUGE_L and CIDEr need Java for their tokens
@@ -23,6 +24,15 @@ _CHRF = CHRF(word_order=2)
 class Corpus(NamedTuple):
     hypotheses: Sequence[str]
     references: Sequence[Sequence[str]]  # one or more for each hypothesis
+
+    @classmethod
+    def flattened(cls, extracted: Sequence[Triples], stated: Sequence[Triples]) -> "Corpus":
+        return cls([flat(triples) for triples in extracted], [[flat(triples)] for triples in stated])
+
+    def singly(self) -> "Corpus":
+        """The paper protocol: each reference is an example of its own, lower-cased, punctuation split off."""
+        examples = [(said, one) for said, wanted in zip(*self, strict=True) for one in wanted]
+        return Corpus([spaced(said) for said, _ in examples], [[spaced(one)] for _, one in examples])
 
 
 class E2EScores(NamedTuple):
