@@ -29,7 +29,11 @@ class Learner:
         self.weights = list(transformer.parameters())
         self.vector.data = nn.utils.parameters_to_vector(self.weights).detach()
         nn.utils.vector_to_parameters(self.vector.data, self.weights)
-        self.vector.shapes = [weight.shape for weight in self.weights]  # type: ignore[attr-defined]
+        matrices: dict[torch.Size, list[int]] = {}
+        for name, weight in transformer.named_parameters():
+            if weight.dim() == 2 and name.startswith(("encoder.", "decoder.")):
+                matrices.setdefault(weight.shape, []).append(int(weight.storage_offset()))
+        self.vector.matrices = matrices  # type: ignore[attr-defined]  # for Muon, which sees only the vector
         self._graphs: _Graphs | None = None
 
     def graphs(self) -> "_Graphs":

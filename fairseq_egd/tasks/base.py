@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 import torch
 from fairseq.dataclass import ChoiceEnum, FairseqDataclass
@@ -46,14 +46,14 @@ class EGDTaskConfig(FairseqDataclass):
     seed: int = II("common.seed")
     fp16: bool = II("common.fp16")
     amp: bool = II("common.amp")
-    path: str | None = II("common_eval.path")
-    max_tokens: int | None = II("dataset.max_tokens")
-    batch_size: int | None = II("dataset.batch_size")
+    path: Optional[str] = II("common_eval.path")
+    max_tokens: Optional[int] = II("dataset.max_tokens")
+    batch_size: Optional[int] = II("dataset.batch_size")
     train_subset: str = II("dataset.train_subset")
     max_epoch: int = II("optimization.max_epoch")
     update_freq: list[int] = II("optimization.update_freq")
     save_dir: str = II("checkpoint.save_dir")
-    finetune_from_model: str | None = II("checkpoint.finetune_from_model")
+    finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")
     ddp_backend: str = II("distributed_training.ddp_backend")
 
 
@@ -69,6 +69,7 @@ class EGDTask(FairseqTask):
         if parser.get_default("save_dir") is None or parser.get_default("max_epoch") is None:
             parser.set_defaults(max_len_a=Search.length_ratio, max_len_b=Search.length_extra)
             return
+        parser.add_argument("--adam-betas", default="(0.9, 0.98)")  # added later, Adam's own would win
         parser.set_defaults(
             criterion="arl",
             optimizer="adam",

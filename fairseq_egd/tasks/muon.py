@@ -1,0 +1,29 @@
+"""`--optimizer muon`, registered beside the tasks because fairseq imports them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairseq.dataclass import FairseqDataclass
+from fairseq.optim import FairseqOptimizer, register_optimizer
+from omegaconf import II
+from torch import Tensor
+
+from fairseq_egd.nn.muon import Muon
+
+
+@dataclass
+class MuonConfig(FairseqDataclass):
+    weight_decay: float = field(default=0.0, metadata={"help": "decoupled, as in AdamW"})
+    lr: list[float] = II("optimization.lr")
+
+
+@register_optimizer("muon", dataclass=MuonConfig)
+class FairseqMuon(FairseqOptimizer):
+    def __init__(self, cfg: MuonConfig, params: Iterable[Tensor]) -> None:
+        super().__init__(cfg)
+        self._optimizer = Muon(params, **self.optimizer_config)
+
+    @property
+    def optimizer_config(self) -> dict[str, Any]:
+        return {"lr": self.cfg.lr[0], "weight_decay": self.cfg.weight_decay}
