@@ -1,6 +1,7 @@
 """Grounding: which KB triples each text states, learned from the two corpora alone."""
 
-from fairseq_egd.pairing.grounding.grounder import Alignment, Grounding, ground
+from fairseq_egd.pairing.grounding.alignment import Alignment
+from fairseq_egd.pairing.grounding.grounder import Grounding, ground
 from fairseq_egd.pairing.grounding.lexicon import Lexicon, Mention
 from fairseq_egd.pairing.grounding.model import Evidence
 

@@ -19,13 +19,14 @@ class Form(NamedTuple):
     words: Words
     score: float  # 1 for the whole name, less for a shortened one
     qualifier: Words = ()  # what followed the comma, when that was left out
+    indivisible: bool = False  # part of a date or number is another one
 
 
 def forms_of(name: str, months: Months, decimal_comma: bool = False) -> list[Form]:
     """The forms of a name, fullest first."""
     forms = [Form(words_of(name), 1.0)]
     if date := _DATE.fullmatch(name):
-        forms += _date_forms(*map(int, date.groups()), months)
+        forms = list(_date_forms(int(date[1]), int(date[2]), int(date[3]), months))
     elif _AMOUNT.fullmatch(name):
         forms += _amount_forms(forms[0].words[0], decimal_comma)
     else:
@@ -45,10 +46,11 @@ def forms_of(name: str, months: Months, decimal_comma: bool = False) -> list[For
 
 def _date_forms(year: int, month: int, day: int, months: Months) -> Iterator[Form]:
     y, d = str(year), str(day)
-    yield Form((y, str(month), d), 1.0)
+    m = str(month)
+    yield Form((y, m, d), 1.0, indivisible=True)
     for word in months.get(month, ()):
-        yield from (Form(order, 1.0) for order in ((d, word, y), (word, d, y), (y, word, d)))
-    yield from (Form(order, 0.9) for order in ((d, str(month), y), (str(month), d, y)))
+        yield from (Form(order, 1.0, indivisible=True) for order in ((d, word, y), (word, d, y)))
+    yield from (Form(order, 0.9, indivisible=True) for order in ((d, m, y), (m, d, y)))
 
 
 def _amount_forms(number: str, decimal_comma: bool) -> Iterator[Form]:
@@ -56,7 +58,7 @@ def _amount_forms(number: str, decimal_comma: bool) -> Iterator[Form]:
     parts = re.fullmatch(r"(-?\d{1,30})(\.\d+)?", number)
     if parts:
         grouped = f"{int(parts[1]):,}{parts[2] or ''}" if parts[1] != "-0" else number
-        yield Form(words_of(grouped.replace(",", " ")), 0.95)
+        yield Form(words_of(grouped.replace(",", " ")), 0.95, indivisible=True)
         if decimal_comma:
             yield Form(words_of(grouped.translate(str.maketrans(",.", ".,"))), 0.95)
 

@@ -1,13 +1,16 @@
 """The knowledge base as numbered facts, indexed by entity and by list."""
 
+import math
+from array import array
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 
 from fairseq_egd.data.triples import Triple, Triples
 
 BUSY = 400  # a fact in more lists than this says little about which one a text states
 LONGEST_LIST = 50  # a longer list is a record, not what one text states
+_REMEMBERED = 1 << 15
 
 
 class Graph:
@@ -29,7 +32,10 @@ class Graph:
             self.facts_about[tail].append(index)
         self.names = sorted(self.tails.keys() | self.facts_about.keys())
         self.relations = Counter(fact.relation for fact in self.facts)
-        self.companions = lru_cache(maxsize=1 << 15)(self._companions)
+        # Log of the number of lists that hold each fact, about 0 for a usual one.
+        counts = (len(self.lists_of.get(fact, ())) or 4 for fact in range(len(self.facts)))
+        self.popularity = array("f", (math.log(min(count, 30) / 4) for count in counts))
+        self._companions: dict[int, frozenset[int]] = {}
 
     def facts_among(self, names: Collection[str]) -> list[int]:
         """The facts with both ends among the names, in time that does not depend on their degree."""
@@ -40,6 +46,16 @@ class Graph:
                     found += tails[tail]
         return sorted(found)
 
-    def _companions(self, fact: int) -> frozenset[int]:
+    def is_list(self, facts: Sequence[int]) -> bool:
+        """Whether these facts, in sorted order, are exactly one list."""
+        at = bisect_left(self.lists, tuple(facts))
+        return self.lists[at : at + 1] == [tuple(facts)]
+
+    def companions(self, fact: int) -> frozenset[int]:
         """The facts that share a list with this one."""
-        return frozenset().union(*(self.lists[index] for index in self.lists_of.get(fact, ())[:BUSY]))
+        if fact not in self._companions:
+            if len(self._companions) >= _REMEMBERED:
+                self._companions.clear()
+            lists = self.lists_of.get(fact, ())[:BUSY]
+            self._companions[fact] = frozenset().union(*map(self.lists.__getitem__, lists))
+        return self._companions[fact]

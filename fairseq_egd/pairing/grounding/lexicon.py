@@ -14,7 +14,13 @@ from fairseq_egd.pairing.grounding.words import Words, is_number, spans_of, word
 
 ALIAS_SCORE = 0.7
 WORDS_RELATION = 1.0  # nats of evidence from which a word counts as part of a relation's wording
+FLAG_WINDOW = 4, 1  # words before and after a flag's cue that tell its value
 _LABEL_EVIDENCE = 4.0  # for a word of a relation that no text was seen to state
+
+
+def flag_topic(relation: str, value: str) -> str:
+    """The key of a flag's wording; no readable name holds a tab."""
+    return f"{relation}\t{value}"
 
 
 class Mention(NamedTuple):
@@ -33,6 +39,7 @@ class Lexicon:
     endings: list[str] = field(default_factory=list)  # `a>e`: a name's word in -a may be written with -e
     months: dict[int, list[str]] = field(default_factory=lambda: learn_months((), ()))
     decimal_comma: bool = False
+    flags: dict[str, dict[str, float]] = field(default_factory=dict)  # relation -> value -> nats if unworded
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True)
@@ -54,13 +61,16 @@ class Lexicon:
         if not forms:  # a name made of signs alone
             start = text.find(name) if name else -1
             return [Mention(start, start + len(name), 1.0)] if start >= 0 else []
-        forms += [Form(tuple(alias.split()), ALIAS_SCORE) for alias in self.aliases.get(name, ())]
         found = [
             Mention(spans[first][0], spans[last][1], round(form.score * score, 3))
             for form in forms
             for first, last, score in self._matches(form.words, words)
-            if not _qualified_otherwise(form, words, text[spans[last][1] :][:3])
+            if not _qualified_otherwise(form, words, text[spans[last][1] : spans[last][1] + 3])
         ]
+        for alias in self.aliases.get(name, ()):
+            for first, last, score in self._matches(tuple(alias.split()), words):
+                if score == 1 and self._alias_fits(name, text, first, last):
+                    found.append(Mention(spans[first][0], spans[last][1], ALIAS_SCORE))
         kept: dict[int, Mention] = {}  # by character
         for mention in sorted(found, key=lambda mention: (-mention.score, mention.start - mention.end)):
             if kept.keys().isdisjoint(range(mention.start, mention.end)):
@@ -72,13 +82,30 @@ class Lexicon:
         evidence = self._wording(relation)
         return 1 - math.exp(-sum(evidence.get(word, 0) for word in sorted(set(_read(text)[0]))) / 4)
 
+    def flag_value(self, relation: str, text: str) -> str | None:
+        """The value that the text gives a relation in `flags`, such as yes or no; None if it gives none.
+
+        Texts never name these values, so `find` cannot vouch for them.
+        """
+        words, cues = _read(text)[0], self._wording(relation)
+        before, after = FLAG_WINDOW
+        cued = [at for at, word in enumerate(words) if cues.get(word, 0) >= WORDS_RELATION]
+        near = sorted({word for at in cued for word in words[max(0, at - before) : at + after + 1]})
+        margins = {
+            value: sum(self.wordings[flag_topic(relation, value)].get(word, 0) for word in near) - absent
+            for value, absent in sorted(self.flags.get(relation, {}).items())
+        }
+        best = max(margins, key=margins.__getitem__, default=None)
+        return best if best is not None and margins[best] > 0 else None
+
     def unexplained(self, triples: Iterable[Triple], text: str) -> list[str]:
         """The text's content words, as written, that neither name nor word any of the triples."""
         words, spans = _read(text)
         worded: set[str] = set()
         named: set[int] = set()
         for head, relation, tail in triples:
-            worded.update(word for word, nats in self._wording(relation).items() if nats >= WORDS_RELATION)
+            wording = self.wordings.get(flag_topic(relation, tail)) or self._wording(relation)
+            worded.update(word for word, nats in wording.items() if nats >= WORDS_RELATION)
             # A name's words also come back alone: a surname, a unit.
             worded.update(word for word in words_of(f"{head} {tail}") if not is_number(word))
             for mention in self.find_all(head, text) + self.find_all(tail, text):
@@ -96,6 +123,21 @@ class Lexicon:
     def _wording(self, relation: str) -> dict[str, float]:
         label = {word: _LABEL_EVIDENCE * self.content(word) for word in words_of(relation)}
         return label | self.wordings.get(relation, {})
+
+    def _alias_fits(self, name: str, text: str, first: int, last: int) -> bool:
+        words, spans = _read(text)
+        (start, _), (_, end), own = spans[first], spans[last], words_of(name)
+        if not any(word[:3] == words[first][:3] for word in own):
+            return not (name[0].isupper() and text[start].islower())  # `US`, but not `us`
+        if not set(words[first : last + 1]) <= set(own):
+            return True
+        # Part of a name must not run on into another: `World War` in `World War I`.
+        runs_on = text[end : end + 1] == " " and (
+            text[end + 1 : end + 2].isupper() or text[end + 1 : end + 2].isdecimal()
+        )
+        if first and text[spans[first - 1][1] : start] == " " and self.content(words[first - 1]) >= 0.5:
+            runs_on = runs_on or text[spans[first - 1][0]].isupper()
+        return not runs_on
 
     def _matches(self, form: Words, words: Words) -> Iterator[tuple[int, int, float]]:
         """First word, last word and closeness of each occurrence of a form."""

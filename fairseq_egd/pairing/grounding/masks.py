@@ -5,7 +5,7 @@ each word's best explanation and `bit_count` adds them up: scoring a set of fact
 *Places* are masks with only the lowest bit of some words set.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 WIDTH = 24
 PER_NAT = 3
@@ -46,6 +46,11 @@ def window(places: int, before: int, after: int) -> int:
     for at in positions(places):
         spread |= (1 << WIDTH * (at + after + 1)) - (1 << WIDTH * max(0, at - before))
     return spread
+
+
+def words_outside(words: Sequence[str], places: int) -> list[tuple[str, int]]:
+    """The other words, each with its place."""
+    return [pair for pair in zip(words, PLACE, strict=False) if not pair[1] & places]
 
 
 def positions(places: int) -> Iterator[int]:

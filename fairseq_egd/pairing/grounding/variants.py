@@ -9,10 +9,11 @@ from fairseq_egd.pairing.grounding.words import Words, is_number
 
 _NEIGHBOURS = 4  # on each side in sorted order, which keeps the search linear
 _MOST_VARIANTS = 4
+_RARE = 5  # a word used more often than this is not a slip of the pen
 _STEMS_FOR_AN_ENDING = 4
 
 
-def find_variants(text_words: Iterable[str], kb_words: Collection[str]) -> dict[str, Words]:
+def find_variants(text_words: Counter[str], kb_words: Collection[str]) -> dict[str, Words]:
     """For each text word, the other KB words that it resembles."""
     forwards = sorted(word for word in kb_words if not is_number(word))
     backwards = sorted(word[::-1] for word in forwards)
@@ -21,13 +22,17 @@ def find_variants(text_words: Iterable[str], kb_words: Collection[str]) -> dict[
         for digits in _roundings(number):
             amounts[digits].append(number)
     variants = {}
-    for word in text_words:
+    common = max(_RARE, text_words.total() / 2000)
+    for word, count in text_words.items():
         if is_number(word):
             alike = [] if word in kb_words else amounts.get(_significant(word), [])
             alike = alike if len(alike) <= _MOST_VARIANTS else []
+        elif len(word) <= 4 and count > common:
+            continue
         else:
             near = {*_around(forwards, word), *(other[::-1] for other in _around(backwards, word[::-1]))}
-            alike = sorted(other for other in near if other != word and _resembles(other, word))
+            slip = count <= _RARE and word not in kb_words
+            alike = sorted(other for other in near if other != word and _resembles(other, word, slip))
             alike.sort(key=lambda other: -len(commonprefix((other, word))))
         if alike:
             variants[word] = tuple(alike[:_MOST_VARIANTS])
@@ -47,25 +52,28 @@ def ending_of(kb_word: str, word: str) -> str | None:
 def learn_endings(pairs: Iterable[tuple[str, str]]) -> list[str]:
     """The endings that several different KB words were seen to take."""
     stems = Counter(ending_of(kb_word, word) for kb_word, word in set(pairs))
-    return sorted(ending for ending, count in stems.items() if ending and count >= _STEMS_FOR_AN_ENDING)
+    del stems[None]
+    least = max(_STEMS_FOR_AN_ENDING, stems.total() / 25)
+    return sorted(ending for ending, count in stems.items() if ending and count >= least)
 
 
 def _around(ordered: list[str], word: str) -> list[str]:
     at = bisect_left(ordered, word)
     return [
-        other for other in ordered[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1] if other[:2] == word[:2]
+        other for other in ordered[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1] if other[0] == word[0]
     ]
 
 
-def _resembles(one: str, other: str) -> bool:
+def _resembles(one: str, other: str, slip: bool) -> bool:
+    """The same stem, or one letter apart; a likely slip of the pen is allowed more."""
     shorter, longer = sorted((len(one), len(other)))
     start = len(commonprefix((one, other)))
     if start >= 3 and start >= shorter - (1 if shorter < 6 else 2) and start >= longer - min(4, start - 1):
         return True
-    if shorter < 5 or longer - shorter > 1:
+    if longer < (4 if slip else 6) or longer - shorter > 1:
         return False
-    end = len(commonprefix((one[start:][::-1], other[start:][::-1])))
-    return longer - start - end <= (1 if shorter < 8 else 2)
+    differing = longer - start - len(commonprefix((one[start:][::-1], other[start:][::-1])))
+    return differing <= 1 or differing == 2 and slip and (shorter >= 7 or sorted(one) == sorted(other))
 
 
 def _significant(number: str) -> str:

@@ -13,13 +13,16 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
 _WORD = regex.compile(
     rf"""(?:\p{{Lu}}(?:\.\p{{Lu}})+(?!{_LETTER})              # U.S.A
+    |\p{{Lu}}(?:\.\ \p{{Lu}}(?=\.\ ))+                       # T. S. Eliot
     |{_LETTER}[{_LETTER}\p{{M}}]*
     |\d{{1,2}}(?=\.\d{{1,2}}\.\d{{4}}(?!\d))|(?<=(?<![\d.])\d{{1,2}}\.)\d{{1,2}}(?=\.\d{{4}}(?!\d))  # 23.07.1927
+    |\d{{4}}(?=\.\d\d\.\d\d(?![.,]?\d))|(?<=(?<![\d.])\d{{4}}\.)\d\d(?=\.\d\d(?![.,]?\d))          # 1927.07.23
     |(?:(?<![^\s(\[:=])[-−])?\d+(?:[.,]\d+)*(?:[eE][-+]?\d{{1,2}}\b|(?:st|nd|rd|th)\b)?
+    |(?<![^\s(])\.\d+                                       # .25
     |\p{{L}}\p{{M}}*)""",
     regex.VERBOSE | regex.V1,
 )
-_ACCENTS = re.compile("[\u0300-\u036f.]")
+_ACCENTS = re.compile("[\u0300-\u036f. ]")
 _NUMBER = re.compile(r"(-?)([\d.,]+)(?:e([-+]?\d+))?")
 
 

@@ -1,0 +1,122 @@
+"""From the facts chosen for a text to its result: only those it supports, and how sure each is."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fairseq_egd.data.triples import Triples
+from fairseq_egd.pairing.grounding.cover import Cover
+from fairseq_egd.pairing.grounding.lexicon import Lexicon
+from fairseq_egd.pairing.grounding.masks import FULL, PER_NAT, weaken, words_outside
+from fairseq_egd.pairing.grounding.options import Option, Options
+
+CLEAR_WORDING = 2.0  # nats
+PRONOUN = 0.5  # scales the figures of a text that never names its subject
+FEW_HEADS = 20
+
+
+class Alignment(NamedTuple):
+    triples: Triples = ()  # in the text's order
+    confidences: tuple[float, ...] = ()  # one a triple, 0-1
+    explained: float = 0.0  # the share of the text's content that the triples account for
+
+
+def align(cover: Cover, lexicon: Lexicon, use_pronouns: bool) -> Alignment:
+    options = cover.options
+    chosen, scale = [option for option in cover.chosen if _supported(option, cover)], 1.0
+    if not chosen and use_pronouns:
+        chosen, scale = _about_unnamed_subject(options, lexicon), PRONOUN
+    if not chosen:
+        return Alignment()
+    missed, content = _unexplained(chosen, options, lexicon)
+    if len(chosen) <= 2 and missed > len(chosen) - 0.1 and not _worded(chosen, options):
+        return Alignment()  # names side by side, in a text about something else
+    chosen.sort(key=lambda option: _lowest_bit(options.ends[option.tail].firm or option.wording))
+    return Alignment(
+        tuple([options.graph.facts[option.fact] for option in chosen]),
+        tuple([round(_confidence(option, cover) * scale, 3) for option in chosen]),
+        round((1 - missed / (content or 1)) * scale, 3),
+    )
+
+
+def joined(pieces: Sequence[Alignment], lengths: Sequence[int]) -> Alignment:
+    """The result for a long text, from those of its pieces."""
+    sure = {triple: confidence for piece in pieces for triple, confidence in zip(*piece[:2], strict=True)}
+    explained = sum(piece.explained * length for piece, length in zip(pieces, lengths, strict=True))
+    return Alignment(tuple(sure), tuple(sure.values()), round(explained / max(1, sum(lengths)), 3))
+
+
+def _supported(option: Option, cover: Cover) -> bool:
+    """A list may bring facts that the text leaves out. One stays if it is worded, and never with a number."""
+    ends = cover.options.ends
+    names = (option.head,) if option.is_flag else (option.head, option.tail)
+    unnamed = [name for name in names if not ends[name].firm]
+    if not unnamed and not option.is_flag:
+        return True
+    others = 0
+    for other in cover.chosen:
+        others |= other.mask if other is not option else 0
+    worded = (option.wording & ~others).bit_count() >= CLEAR_WORDING * PER_NAT
+    return worded and not any(map(str.isdecimal, "".join(unnamed)))
+
+
+def _worded(chosen: Sequence[Option], options: Options) -> bool:
+    """Whether one word outside the names is good evidence for one of the relations."""
+    wording = 0
+    for option in chosen:
+        wording |= option.wording
+    return bool(weaken(wording & ~(options.places_named(chosen) * FULL), PER_NAT))
+
+
+def _unexplained(chosen: Sequence[Option], options: Options, lexicon: Lexicon) -> tuple[float, float]:
+    """The content of the words that the facts do not account for, and that of the whole text."""
+    evidence = 0
+    for option in chosen:
+        evidence |= option.mask
+    covered = evidence >> PER_NAT - 1 | options.places_named(chosen)  # a word counts from one nat
+    words, fillers = options.reading.words, lexicon.fillers
+    missed = sum([fillers.get(word, 1.0) for word, _ in words_outside(words, covered)])
+    return missed, sum([fillers.get(word, 1.0) for word in words])
+
+
+def _about_unnamed_subject(options: Options, lexicon: Lexicon) -> list[Option]:
+    """`He was born in Wheeler`: worded facts that account for the whole text and fit one head only."""
+    graph = options.graph
+    by_head: dict[str, dict[str, Option]] = {}
+    for tail, spot in options.spots.items():
+        facts = graph.facts_about.get(tail, ())
+        if spot.whole and spot.cost < 1 and len(facts) <= FEW_HEADS:
+            for option in sorted(map(options.__getitem__, facts), key=_wording_margin):
+                if option.head not in options.spots and option.wording.bit_count() >= CLEAR_WORDING * PER_NAT:
+                    by_head.setdefault(option.head, {})[tail] = option
+    fitting = [
+        stated
+        for stated in (list(by_tail.values()) for by_tail in by_head.values())
+        if _unexplained(stated, options, lexicon)[0] < 0.9 * len(stated)
+    ]
+    return fitting[0] if len(fitting) == 1 else []
+
+
+def _confidence(option: Option, cover: Cover) -> float:
+    """A logistic function of the evidence, with weights fitted once on WebNLG's development split."""
+    ends = cover.options.ends
+    margin = _wording_margin(option) - ends[option.head].cost
+    lead = 2.5  # over the best other fact that could account for its tail, or other value of its flag
+    for rival in cover.options.named:
+        if option.is_flag:
+            competes = rival.is_flag and rival.head == option.head and rival.wording & option.wording
+        else:
+            competes = rival.tail == option.tail
+        if competes and rival not in cover.chosen:
+            lead = min(lead, margin - _wording_margin(rival) + ends[rival.head].cost)
+    doubt = min(ends[option.tail].cost, 3.0)
+    logit = 0.6 + 0.15 * min(margin, 4.0) - 0.6 * doubt + 0.9 * max(lead, -0.5) + 1.3 * bool(cover.lists)
+    return 1 / (1 + math.exp(-logit))
+
+
+def _wording_margin(option: Option) -> float:
+    return option.wording.bit_count() / PER_NAT - option.absent - option.prior
+
+
+def _lowest_bit(mask: int) -> int:
+    return mask & -mask

@@ -1,0 +1,116 @@
+"""Rounds of grounding a sample of the texts and learning from the result."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from fairseq_egd.pairing.grounding.aliases import Alias, learn_aliases
+from fairseq_egd.pairing.grounding.cover import Cover, choose
+from fairseq_egd.pairing.grounding.flags import find_flags, flag_rates
+from fairseq_egd.pairing.grounding.graph import Graph
+from fairseq_egd.pairing.grounding.lexicon import Lexicon, flag_topic
+from fairseq_egd.pairing.grounding.masks import packable, positions, run_of, words_outside
+from fairseq_egd.pairing.grounding.model import Evidence, Flags, Model, Reading, Wording
+from fairseq_egd.pairing.grounding.options import Options
+from fairseq_egd.pairing.grounding.variants import learn_endings
+from fairseq_egd.pairing.grounding.wording import Rates, evidence_of, free_words, learn_rates
+from fairseq_egd.pairing.grounding.words import is_number, words_of
+
+ROUNDS = 2
+PILOT = 500  # texts that give the first estimate of how often a text states a whole list
+ALIAS = 1.0  # nats for naming an entity by its surest alias
+SURE_ALIAS = 0.5  # the share of its uses from which an alias may vouch for a name in a model's output
+FLAG_CUE = 20  # a flag's words are common only because the flag is, so their background is this much lower
+FILLER, CONTENT = 0.08, 0.01  # times a text at which a word has no content, and full content
+
+
+class Learner:
+    """Fills in the lexicon, and returns the same knowledge in the form that the search uses."""
+
+    def __init__(self, sample: Sequence[Reading], graph: Graph, lexicon: Lexicon, evidence: Evidence) -> None:
+        self._sample, self._graph, self._lexicon, self._evidence = sample, graph, lexicon, evidence
+
+    def learn(self, labels: Rates, vocabulary: Collection[str]) -> Model:
+        graph, evidence = self._graph, self._evidence
+        flags = find_flags(self._sample, graph, labels) if evidence.flags else Flags()
+        labels = labels | flag_rates(flags, graph, labels, vocabulary)
+        free = Counter(
+            word for reading in self._sample for word, _ in words_outside(reading.words, reading.named)
+        )
+        model = self._estimate({word: free[word] for word in vocabulary}, labels, {}, flags)
+        model.list_trust = self._list_trust(self._covers(self._sample[:PILOT], model))
+        for _ in range(ROUNDS):
+            covers = self._covers(self._sample, model)
+            outside = [free_words(cover) for cover in covers]
+            free = Counter([word for words in outside for word, _ in words])
+            rates, background = learn_rates(covers, outside, labels) if evidence.wording else (labels, {})
+            model = self._estimate({word: free[word] for word in vocabulary}, rates, background, flags)
+            model.list_trust = self._list_trust(covers)
+            aliases = learn_aliases(covers, graph, self._lexicon) if evidence.aliases else []
+            for share, phrase, name in aliases:
+                model.aliases.setdefault(phrase, {})[name] = ALIAS - 2 * math.log(share)
+        self._lexicon.aliases = _sure(aliases)
+        for _, relation, value in (graph.facts[fact] for facts in flags.facts.values() for fact in facts):
+            absent = model.wordings[flag_topic(relation, value)].absent
+            self._lexicon.flags.setdefault(relation, {})[value] = round(absent, 2)
+        self._lexicon.endings = learn_endings(pair for cover in covers for pair in _inflections(cover))
+        return model
+
+    def _covers(self, readings: Sequence[Reading], model: Model) -> list[Cover]:
+        return [
+            choose(Options(reading, self._graph, model), self._evidence.companions) for reading in readings
+        ]
+
+    def _list_trust(self, covers: Sequence[Cover]) -> float:
+        """Three or more facts assembled freely make exactly a list 1 time in 20 by chance, 7 in 10 by design."""
+        if not self._evidence.whole_lists:
+            return 0.0
+        sets = [
+            sorted(option.fact for option in cover.assembled) for cover in covers if len(cover.assembled) > 2
+        ]
+        share = sum(map(self._graph.is_list, sets)) / (len(sets) + 1)
+        return min(1.0, max(0.0, (share - 0.05) / 0.65))
+
+    def _estimate(
+        self, free: Mapping[str, int], rates: Rates, apart: Mapping[str, float], flags: Flags
+    ) -> Model:
+        """`free` counts each word outside names; `apart` is its rate away from the relation it words."""
+        outside_names = {word: (count + 0.5) / (len(self._sample) + 1) for word, count in free.items()}
+        background = {**outside_names, **apart}
+        for cue in {cue for cues in flags.cues.values() for cue in cues} & background.keys():
+            background[cue] /= FLAG_CUE
+        lexicon = self._lexicon
+        lexicon.wordings = {topic: evidence_of(words, background) for topic, words in rates.items()}
+        lexicon.fillers = {
+            word: round(max(0.0, math.log(FILLER / rate) / math.log(FILLER / CONTENT)), 2)
+            for word, rate in background.items()
+            if rate > CONTENT and free[word] > 2 and not is_number(word)
+        }
+        wordings = {
+            topic: Wording(
+                {word: run_of(amount) for word, amount in nats.items()},
+                math.fsum(rates[topic][word] for word in nats),
+            )
+            for topic, nats in lexicon.wordings.items()
+        }
+        worth = {rate: packable(math.log1p(1 / rate)) for rate in set(outside_names.values())}
+        return Model({word: worth[rate] for word, rate in outside_names.items()}, wordings, flags)
+
+
+def _sure(aliases: Sequence[Alias]) -> dict[str, list[str]]:
+    """No alias vouches for a name with a number in it, which must be there to be right."""
+    sure: dict[str, list[str]] = {}
+    for share, phrase, name in aliases:
+        if share >= SURE_ALIAS and not any(map(is_number, phrase + words_of(name))):
+            sure.setdefault(name, []).append(" ".join(phrase))
+    return sure
+
+
+def _inflections(cover: Cover) -> Iterator[tuple[str, str]]:
+    """Each word of a chosen name that the text lacks, with each other word that stands in that name's place."""
+    words, places, spots, _ = cover.options.reading
+    for name in {name for option in cover.chosen for name in (option.head, option.tail)} & spots.keys():
+        if not spots[name].whole:
+            own = words_of(name)
+            written = {words[at] for at in positions(spots[name].firm)}.difference(own)
+            yield from ((word, other) for word in own if word not in places for other in written)
