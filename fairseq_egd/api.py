@@ -1,6 +1,7 @@
 """A trained model for use from Python."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -8,79 +9,146 @@ from typing import Any
 
 import torch
 
+from fairseq_egd.data.formats import check_length
 from fairseq_egd.data.names import Names
+from fairseq_egd.data.rows import as_triple
 from fairseq_egd.data.triples import Entry, Triple
+from fairseq_egd.errors import UserError
+from fairseq_egd.inference.describing import Describer
+from fairseq_egd.inference.knowledge import Knowledge
 from fairseq_egd.inference.plain import describe_plainly, extract_plainly
-from fairseq_egd.inference.results import Description, Extraction, Fact
+from fairseq_egd.inference.results import MIN_CONFIDENCE, Description, Extraction, Fact
 from fairseq_egd.inference.translators import Translators
 from fairseq_egd.nn.checkpoint import Checkpoint
 from fairseq_egd.nn.hardware import best_device
-from fairseq_egd.nn.search import MARGIN, Search
+from fairseq_egd.pairing.grounding import Lexicon
 
 __all__ = ["EGD", "Description", "Extraction", "Fact"]
 
-TripleList = Iterable[Sequence[str]] | Entry
+MAX_BEAM = 100
+CPU_BATCH, GPU_BATCH = 1024, 8192  # inputs held at a time
+
+TripleList = Iterable[Sequence[str | float]] | Entry
 
 
 class EGD:
-    """Describes triples and extracts them."""
+    """Describes triples and extracts them. A mistake in the input raises `UserError`."""
 
     def __init__(
         self, checkpoint: Checkpoint, *, beam: int = 5, exact: bool = False, device: str | None = None
     ) -> None:
+        if not 1 <= beam <= MAX_BEAM:
+            raise UserError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
+        self.device = _device(device)
+        self.batch_size = GPU_BATCH if self.device.type == "cuda" else CPU_BATCH
         self._checkpoint = checkpoint
-        self.device = torch.device(device) if device else best_device()
-        self._translators = Translators(checkpoint, self.device, exact)
-        self._search = Search(beam) if exact else Search(beam, margin=MARGIN)
-        self._size = checkpoint.corpus["counts"]["longest_list"]
+        self._translators = Translators(checkpoint, self.device, beam, exact)
+        self._size = max(1, checkpoint.corpus["counts"]["longest_list"])
         self._language = checkpoint.corpus["source"]["language"]
-        self.batch_size = 8192 if self.device.type == "cuda" else 1024
 
     @classmethod
     def load(
         cls, path: str | Path, *, beam: int = 5, exact: bool = False, device: str | None = None
     ) -> "EGD":
+        """With `exact`, compute in fp32 and never prune the beam. The default device is a GPU if there is one."""
         return cls(Checkpoint.load(path), beam=beam, exact=exact, device=device)
 
     @cached_property
     def names(self) -> Names:
+        """The KB that the model was trained on."""
         return Names.from_json(self._checkpoint.names_json)
 
     @property
     def history(self) -> list[dict[str, Any]]:
+        """One row for each validation in training."""
         return self._checkpoint.history
 
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        return Knowledge(self.names, Lexicon.from_json(self._checkpoint.lexicon_json))
+
     def describe(self, triples: TripleList, *, fast: bool = False) -> Description:
+        """A text that states these (head, relation, tail) triples. `fast` skips the checking."""
         return next(self.describe_all([triples], fast=fast))
 
     def extract(self, text: str, *, fast: bool = False, min_confidence: float | None = None) -> Extraction:
+        """The triples that a text of any length states. `fast` skips the checking."""
         return next(self.extract_all([text], fast=fast, min_confidence=min_confidence))
 
     def describe_all(self, lists: Iterable[TripleList], *, fast: bool = False) -> Iterator[Description]:
-        entries = (one if isinstance(one, Entry) else Entry(tuple(Triple(*t) for t in one)) for one in lists)
+        """One description a list, in order. The lists are taken `batch_size` at a time."""
+        entries = map(_entry, lists)
         while batch := list(islice(entries, self.batch_size)):
-            readable = [[self.names.readable(t, entry.labels) for t in entry.triples] for entry in batch]
+            readable = [[self.names.readable(triple, one.labels) for triple in one.triples] for one in batch]
             distinct = [tuple(dict.fromkeys(triples)) for triples in readable]
-            told = describe_plainly(
-                distinct, self._translators, self._checkpoint.subwords, self._size, self._search
-            )
+            if fast:
+                told = describe_plainly(distinct, self._translators, self._size)
+            else:
+                told = Describer(self._translators, self._knowledge, self._size).describe(distinct)
             for entry, triples, (text, statuses) in zip(batch, readable, told, strict=True):
                 yield Description(text, entry.triples, tuple(statuses[triple] for triple in triples))
 
     def extract_all(
         self, texts: Iterable[str], *, fast: bool = False, min_confidence: float | None = None
     ) -> Iterator[Extraction]:
-        texts = iter(texts)
-        while batch := list(islice(texts, self.batch_size)):
-            found = extract_plainly(
-                batch, self._translators, self._checkpoint.subwords, self._language, self._search
-            )
+        """One extraction a text, in order. The texts are taken `batch_size` at a time."""
+        if isinstance(texts, str):
+            raise UserError("extract_all takes many texts; for one, call extract")
+        if min_confidence is None:
+            min_confidence = 0 if fast else MIN_CONFIDENCE
+        if not 0 <= min_confidence <= 1:
+            raise UserError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
+        checked = map(_text, texts)
+        while batch := list(islice(checked, self.batch_size)):
+            found = extract_plainly(batch, self._translators, self._language)
             for text, facts in zip(batch, found, strict=True):
-                spelled = self.names.restore_list(fact.triple for fact in facts)
-                yield Extraction(
-                    text,
-                    tuple(
-                        f._replace(triple=t, known=self.names.holds(f.triple))
-                        for f, t in zip(facts, spelled, strict=True)
-                    ),
-                )
+                yield Extraction(text, self._spelled([f for f in facts if f.confidence >= min_confidence]))
+
+    def _spelled(self, facts: list[Fact]) -> tuple[Fact, ...]:
+        spelled = self.names.restore_list(fact.triple for fact in facts)
+        return tuple(
+            fact._replace(
+                triple=triple, confidence=round(fact.confidence, 3), known=self.names.holds(fact.triple)
+            )
+            for fact, triple in zip(facts, spelled, strict=True)
+        )
+
+
+def _device(name: str | None) -> torch.device:
+    if name is None:
+        return best_device()
+    usable = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    usable += ["cuda"] * (len(usable) > 1)
+    if str(name) not in usable:
+        raise UserError(f"no device {name!r} here; choose from {', '.join(usable)}")
+    return torch.device(name)
+
+
+def _entry(triples: TripleList) -> Entry:
+    if isinstance(triples, Entry):
+        return triples
+    if isinstance(triples, str | Mapping) or not isinstance(triples, Iterable):
+        raise UserError(f"expected a list of (head, relation, tail), not {reprlib.repr(triples)}")
+    return check_length(Entry(tuple(map(_triple, triples))))
+
+
+def _triple(given: Any) -> Triple:
+    names = (
+        [str(name) if isinstance(name, float) else name for name in given]
+        if isinstance(given, tuple | list)
+        else given
+    )
+    if not (triple := as_triple(names)):
+        advice = "; put a single triple in a list" * isinstance(given, str)
+        raise UserError(f"expected (head, relation, tail), none empty, not {reprlib.repr(given)}{advice}")
+    return Triple(*map(_text, triple))
+
+
+def _text(text: Any) -> str:
+    if not isinstance(text, str):
+        raise UserError(f"expected a text, not {reprlib.repr(text)}")
+    try:
+        text.encode()
+    except UnicodeError:
+        raise UserError(f"{ascii(text[:60])} holds half of a surrogate pair") from None
+    return text

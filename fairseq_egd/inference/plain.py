@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.data.triples import Triple, Triples, clean_text
 from fairseq_egd.inference.results import Fact, Status
-from fairseq_egd.inference.splitting import list_fits, list_parts, text_parts
+from fairseq_egd.inference.splitting import list_parts, text_parts
 from fairseq_egd.inference.translators import Translators
-from fairseq_egd.nn.search import Search
 
 Told = tuple[str, dict[Triple, Status]]
 
@@ -18,30 +16,36 @@ def plain_sentence(triple: Triple) -> str:
     return f"{head}, {relation}: {tail}{'' if tail.endswith('.') else '.'}"
 
 
-def describe_plainly(
-    lists: Sequence[Triples], translators: Translators, subwords: Subwords, size: int, how: Search
-) -> list[Told]:
-    parts = [list_parts(t, size if len(t) > 2 * size else len(t), subwords) for t in lists]
-    readable = [part for some in parts for part in some if len(part) > 1 or list_fits(part, subwords)]
+def joined(texts: Sequence[str]) -> str:
+    """Texts as one paragraph, with a full stop between two that would run together."""
+    return " ".join([*(text + "." * text[-1].isalnum() for text in texts[:-1]), *texts[-1:]])
+
+
+def describe_plainly(lists: Sequence[Triples], translators: Translators, size: int) -> list[Told]:
+    """Only a list of over twice the `size` seen in training is split."""
+    parts = [list_parts(t, size if len(t) > 2 * size else len(t), translators.subwords) for t in lists]
+    flat = [part for some in parts for part in some]
     texts = {
-        part: drafts[0].text for part, drafts in zip(readable, translators.write(readable, how), strict=True)
+        part: drafts[0].text for part, drafts in zip(flat, translators.write(flat), strict=True) if drafts
     }
     return [
         (
-            " ".join(texts.get(part) or " ".join(map(plain_sentence, part)) for part in some),
+            joined([texts.get(part) or " ".join(map(plain_sentence, part)) for part in some]),
             {triple: "unchecked" if texts.get(part) else "fallback" for part in some for triple in part},
         )
         for some in parts
     ]
 
 
-def extract_plainly(
-    texts: Sequence[str], translators: Translators, subwords: Subwords, language: str, how: Search
-) -> list[list[Fact]]:
-    parts = [[clean_text(text[a:b]) for a, b in text_parts(text, subwords, language)] for text in texts]
-    readings = iter(translators.read([part for some in parts for part in some], how))
+def extract_plainly(texts: Sequence[str], translators: Translators, language: str) -> list[list[Fact]]:
+    parts = [
+        [clean_text(text[start:end]) for start, end in text_parts(text, translators.subwords, language)]
+        for text in texts
+    ]
+    readings = iter(translators.read([part for some in parts for part in some]))
     found = []
     for some in parts:
-        chances = {triple: chance for _ in some for triple, chance in next(readings)[0].chances.items()}
+        best = [reading for _ in some for reading in next(readings)[:1]]
+        chances = {triple: chance for reading in best for triple, chance in reading.chances.items()}
         found.append([Fact(triple, chance) for triple, chance in chances.items()])
     return found

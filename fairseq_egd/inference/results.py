@@ -8,6 +8,8 @@ from fairseq_egd.data.triples import Triple, Triples
 Span = tuple[int, int]  # characters, as in `text[start:end]`
 Status = Literal["verified", "unverified", "fallback", "unchecked"]
 
+MIN_CONFIDENCE = 0.5  # by default a triple is given if it is more likely right than wrong
+
 
 @dataclass(frozen=True)
 class Description:

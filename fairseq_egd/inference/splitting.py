@@ -3,6 +3,7 @@
 from collections import Counter
 
 from fairseq_egd.data.grouping import connected_groups
+from fairseq_egd.data.sentences import split_sentences
 from fairseq_egd.data.sizing import MAX_TOKENS, fit_texts
 from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.data.triples import Triples
@@ -37,3 +38,28 @@ def text_parts(text: str, subwords: Subwords, language: str) -> list[Span]:
         end = start + len(part)
         spans.append((start, end))
     return spans
+
+
+def passages(text: str, subwords: Subwords, language: str, size: int, words: float) -> list[Span]:
+    """The whole text if training saw its like, or else runs of sentences as long as a usual text.
+
+    `size` is the length of the longer lists in training, and `words` that of the average text.
+    """
+    sentences = split_sentences(text, language)
+    runs: list[Span] = []
+    if len(sentences) <= size + 1 and len(text.split()) <= 4 * words:
+        runs = [(sentences[0][0], sentences[-1][1])] if sentences else []
+    else:
+        held = 0
+        for start, end in sentences:
+            first = runs[-1][0] if runs else 0
+            if 0 < held < (size + 1) // 2 and len(text[first:end].split()) <= 1.5 * words:
+                runs[-1], held = (first, end), held + 1
+            else:
+                runs.append((start, end))
+                held = 1
+    return [
+        (start + a, start + b)
+        for start, end in runs
+        for a, b in text_parts(text[start:end], subwords, language)
+    ]

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import torch
 
+from fairseq_egd.data.sizing import MAX_TOKENS
 from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
-from fairseq_egd.nn.search import Hypothesis, Search
+from fairseq_egd.nn.search import MARGIN, Search
+from fairseq_egd.nn.transformer import MAX_POSITIONS
 from fairseq_egd.nn.translator import Translator
 
 
@@ -26,9 +29,10 @@ class Reading(NamedTuple):
 class Translators:
     """Each direction is readied on first use, so that a command pays only for what it runs."""
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device, exact: bool) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: torch.device, beam: int, exact: bool) -> None:
+        self.subwords = checkpoint.subwords
         self._transformers, self._device, self._exact = checkpoint.transformers, device, exact
-        self._subwords = checkpoint.subwords
+        self._search = Search(beam) if exact else Search(beam, margin=MARGIN)
 
     @cached_property
     def _generator(self) -> Translator:
@@ -38,19 +42,46 @@ class Translators:
     def _extractor(self) -> Translator:
         return Translator(self._transformers[TXT2KB].to(self._device), self._exact)
 
-    def write(self, lists: Sequence[Triples], how: Search) -> list[list[Draft]]:
-        """Texts for each list, best first."""
-        found = self._generator.search(self._subwords.encode_lists(lists), how) if lists else []
-        return [[Draft(self._subwords.decode_text(one.tokens), one.score) for one in some] for some in found]
+    def write(self, lists: Sequence[Triples], all_of_them: bool = False) -> list[list[Draft]]:
+        """The best text for each list, or the whole beam, best first. A list too long to read gets none."""
+        sources = dict(enumerate(self.subwords.encode_lists(lists)))
+        sources = {at: source for at, source in sources.items() if len(source) <= MAX_TOKENS}
+        found = self._generator.search(list(sources.values()), self._how(all_of_them)) if sources else []
+        beams = dict(zip(sources, found, strict=True))
+        return [
+            [Draft(self.subwords.decode_text(one.tokens), one.score) for one in beams.get(at, ())]
+            for at in range(len(lists))
+        ]
 
-    def read(self, texts: Sequence[str], how: Search) -> list[list[Reading]]:
-        """Lists for each text, best first."""
-        found = self._extractor.search(self._subwords.encode_texts(texts), how) if texts else []
-        return [[self._reading(one) for one in some] for some in found]
+    def read(self, texts: Sequence[str], all_of_them: bool = False) -> list[list[Reading]]:
+        """The best list for each text, or the whole beam, best first."""
+        found = (
+            self._extractor.search(self.subwords.encode_texts(texts), self._how(all_of_them)) if texts else []
+        )
+        return [[self._reading(one.tokens, one.token_scores) for one in some] for some in found]
 
-    def _reading(self, found: Hypothesis) -> Reading:
+    def read_back(self, texts: Sequence[str], lists: Sequence[Triples]) -> list[Reading]:
+        """How likely the extractor is to find exactly each list in its text."""
+        targets = self.subwords.encode_lists(lists)
+        scores = self._extractor.score(_capped(self.subwords.encode_texts(texts)), targets) if texts else []
+        return list(map(self._reading, targets, scores))
+
+    def likelihoods(self, lists: Sequence[Triples], texts: Sequence[str]) -> list[float]:
+        """The log-probability that the generator writes each text for its list."""
+        sources, targets = self.subwords.encode_lists(lists), self.subwords.encode_texts(texts)
+        return list(map(sum, self._generator.score(_capped(sources), targets))) if texts else []
+
+    def _how(self, all_of_them: bool) -> Search:
+        return replace(self._search, nbest=2 * self._search.beam) if all_of_them else self._search
+
+    def _reading(self, tokens: Sequence[int], scores: Sequence[float]) -> Reading:
         chances: dict[Triple, float] = {}
-        for triple, start, stop in self._subwords.triple_spans(found.tokens):
+        for triple, start, stop in self.subwords.triple_spans(tokens):
             if triple:
-                chances.setdefault(triple, math.exp(sum(found.token_scores[start:stop])))
-        return Reading(chances, sum(found.token_scores))
+                chances.setdefault(triple, math.exp(sum(scores[start:stop])))
+        return Reading(chances, sum(scores))
+
+
+def _capped(sources: list[list[int]]) -> list[list[int]]:
+    """For checking only: a runaway output is judged by its beginning."""
+    return [source[:MAX_POSITIONS] for source in sources]

@@ -1,0 +1,122 @@
+"""The questions that checking asks of the KB. Each index is built when first needed."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Literal
+
+from fairseq_egd.data.names import Names
+from fairseq_egd.data.triples import Triple
+from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.pairing.grounding.lexicon import WORDS_RELATION
+from fairseq_egd.pairing.grounding.words import is_number, words_of
+
+Kind = Literal["date", "number", "name"]
+
+AMOUNT = re.compile(r"(?P<number>-?\d[\d.,]*(?:[eE][-+]?\d+)?)(?: ?\((?P<unit>[^()]*)\))?")
+FEW_VALUES = 8  # a relation with no more, each used again and again, takes its values from a closed set
+RARE_STEM = 12  # a stem of no more entities than this points to them all
+
+
+def kind_of(name: str) -> Kind:
+    return (
+        "date" if re.fullmatch(r"\d{4}-\d\d-\d\d", name) else "number" if AMOUNT.fullmatch(name) else "name"
+    )
+
+
+def stem(word: str) -> str:
+    return word if is_number(word) else word[:5]
+
+
+@dataclass
+class Usage:
+    """How the KB uses one relation."""
+
+    heads: Counter[str] = field(default_factory=Counter)
+    tails: Counter[str] = field(default_factory=Counter)
+
+    @cached_property
+    def closed(self) -> bool:
+        """Whether it is a slot such as `family friendly`, whose values texts may put in other words."""
+        return 0 < len(self.tails) <= min(FEW_VALUES, self.tails.total() / 4)
+
+    @cached_property
+    def examples(self) -> dict[Kind, list[str]]:
+        """The commonest values of each kind, the commonest kind first."""
+        found: dict[Kind, list[str]] = {}
+        for tail, _ in self.tails.most_common(100):
+            found.setdefault(kind_of(tail), []).append(tail)
+        return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+
+class Knowledge:
+    def __init__(self, names: Names, lexicon: Lexicon) -> None:
+        self.names, self.lexicon = names, lexicon
+
+    def usage(self, relation: str) -> Usage:
+        return self._usages.get(relation) or Usage()
+
+    def nearest_relation(self, name: str) -> str | None:
+        """The KB's relation of this name, or the one that it is a slip for."""
+        if name in self.names.relations:
+            return name
+        return next(iter(get_close_matches(name, self.names.relations, 1, 0.8)), None)
+
+    @cached_property
+    def ordinary_words(self) -> set[str]:
+        """Folded words that texts use outside names."""
+        wordings = self.lexicon.wordings.values()
+        worded = {word for wording in wordings for word, nats in wording.items() if nats >= WORDS_RELATION}
+        return {*worded, *self.lexicon.fillers}
+
+    def entities_near(self, words: Iterable[str]) -> list[str]:
+        """The entities that a text of these folded words may mention, found without a scan of the KB."""
+        stems = dict.fromkeys(map(stem, words))
+        return list(dict.fromkeys(name for key in stems for name in self._by_stem.get(key, ())))
+
+    def facts_among(self, entities: Collection[str]) -> list[Triple]:
+        return [
+            Triple(head, relation, tail)
+            for head in entities
+            if (tails := self._links.get(head))
+            for tail in entities
+            for relation in tails.get(tail, ())
+        ]
+
+    @cached_property
+    def _usages(self) -> dict[str, Usage]:
+        usages: dict[str, Usage] = defaultdict(Usage)
+        for head, relation, tail in self.names.triples:
+            usages[relation].heads[head] += 1
+            usages[relation].tails[tail] += 1
+        return usages
+
+    @cached_property
+    def _links(self) -> dict[str, dict[str, list[str]]]:
+        links: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        for head, relation, tail in self.names.triples:
+            links[head].setdefault(tail, []).append(relation)
+        return links
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        """Each name and alias is filed under its rarest stem, and under any other rare one."""
+        forms = [
+            (name, [stem(word) for word in words_of(form)])
+            for name in self.names.entities
+            for form in dict.fromkeys(
+                (name, re.split(r", | \(", name)[0], *self.lexicon.aliases.get(name, ()))
+            )
+        ]
+        counts = Counter(key for _, stems in forms for key in stems)
+        index = defaultdict(list)
+        for name, stems in forms:
+            stems = [key for key in stems if self.lexicon.content(key) > 0] or stems
+            rarest = min(stems, key=counts.__getitem__, default=None)
+            for key in dict.fromkeys(stems):
+                if key == rarest or counts[key] <= RARE_STEM:
+                    index[key].append(name)
+        return index

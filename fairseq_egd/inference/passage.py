@@ -1,0 +1,114 @@
+"""One text, and where it states names."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
+from os.path import commonprefix
+
+from fairseq_egd.inference.knowledge import Knowledge
+from fairseq_egd.pairing.grounding import Mention
+from fairseq_egd.pairing.grounding.words import Words, is_number, spans_of, words_of
+
+LOOSE = 0.6  # the score of a mention that has all of a name's words, but altered or in another order
+
+
+def overlap(one: tuple, other: tuple) -> bool:
+    """Whether two things that begin with a start and an end share a character."""
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def inside(inner: tuple, outer: tuple) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1] and inner[:2] != outer[:2]
+
+
+def similarity(one: str, other: str) -> float:
+    return SequenceMatcher(None, one.casefold(), other.casefold(), autojunk=False).ratio()
+
+
+@lru_cache(maxsize=1 << 14)
+def _core_words(name: str) -> Words:
+    return words_of(re.sub(r" \([^()]*\)$", "", name))
+
+
+def _resembles(word: str, other: str) -> bool:
+    """The same but for an ending, or for one letter of a long word."""
+    if word == other or word[0] != other[0] or is_number(word):
+        return word == other
+    shorter, longer = sorted((len(word), len(other)))
+    start = len(commonprefix((word, other)))
+    if start >= max(4, shorter - 2, longer - 4):
+        return True
+    return shorter >= 5 and start + len(commonprefix((word[::-1], other[::-1]))) >= longer - 1
+
+
+class Passage:
+    def __init__(self, text: str, knowledge: Knowledge) -> None:
+        self.text, self.knowledge, self.lexicon = text, knowledge, knowledge.lexicon
+        self.words, self.spans = words_of(text), spans_of(text)
+        self._mentions: dict[str, list[Mention]] = {}
+        self._loose: dict[str, Mention | None] = {}
+
+    def mentions(self, name: str) -> list[Mention]:
+        """Where the text has the name, whole or in a usual short form."""
+        if name not in self._mentions:
+            self._mentions[name] = self.lexicon.find_all(name, self.text)
+        return self._mentions[name]
+
+    def own_mentions(self, name: str, others: Iterable[str]) -> list[Mention]:
+        """Mentions that are no part of another name's: `Abilene Airport` does not state `Abilene`."""
+        taken = [mention for other in others if other != name for mention in self.mentions(other)]
+        return [one for one in self.mentions(name) if not any(inside(one, other) for other in taken)]
+
+    def loose_mention(self, name: str) -> Mention | None:
+        """The stretch that has most of the name's words, and all of its numbers."""
+        if name not in self._loose:
+            self._loose[name] = max(self._stretches(name), key=lambda one: one.score, default=None)
+        return self._loose[name]
+
+    def _stretches(self, name: str) -> Iterator[Mention]:
+        wanted = [word for word in _core_words(name) if self.lexicon.content(word) > 0]
+        hits = sorted(
+            (at, word)
+            for word in set(wanted)
+            for at in self._by_initial.get(word[0], ())
+            if _resembles(word, self.words[at])
+        )
+        for first, _ in hits:
+            near = [(at, word) for at, word in hits if first <= at <= first + len(_core_words(name)) + 1]
+            found = {word for _, word in near}
+            if all(word in found for word in wanted if is_number(word)):
+                share = sum(map(len, found)) / sum(map(len, set(wanted)))
+                yield Mention(self.spans[first][0], self.spans[near[-1][0]][1], LOOSE * share)
+
+    @cached_property
+    def _by_initial(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for at, word in enumerate(self.words):
+            places.setdefault(word[0], []).append(at)
+        return places
+
+    def words_between(self, one: tuple, other: tuple) -> list[str]:
+        """The content words that only one of two spans holds."""
+        return [
+            word
+            for word, span in zip(self.words, self.spans, strict=True)
+            if overlap(span, one) != overlap(span, other) and self.lexicon.content(word) > 0
+        ]
+
+    def cue(self, relation: str) -> int | None:
+        """Where the word stands that best words the relation."""
+        evidence = dict.fromkeys(words_of(relation), 1.0) | self.lexicon.wordings.get(relation, {})
+        nats, start = max(
+            ((evidence.get(word, 0), start) for word, (start, _) in zip(self.words, self.spans, strict=True)),
+            default=(0, 0),
+        )
+        return start if nats else None
+
+    def looks_like_name(self, at: int) -> bool:
+        """Whether a word is capitalised, and not merely for opening a sentence."""
+        start, word = self.spans[at][0], self.words[at]
+        if not self.text[start].isupper():
+            return False
+        opens = at == 0 or bool(re.search(r"[.!?:]", self.text[self.spans[at - 1][1] : start]))
+        return not (opens and word in self.knowledge.ordinary_words)

@@ -1,0 +1,113 @@
+"""Comparing a drafted text with the triples that it should state, word by word."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.inference.passage import LOOSE, Passage, overlap
+from fairseq_egd.pairing.grounding import Mention
+from fairseq_egd.pairing.grounding.words import is_number, words_of
+
+WHOLE = 0.85  # the score from which a mention holds all of a name, apart from brackets and inflection
+_STUTTER = re.compile(r"(?<!\S)((?:\S+ ){1,6})\1{2,}")
+
+
+class Review(NamedTuple):
+    text: str
+    order: Triples  # as the text states them
+    lost: list[str]  # names and numbers that the text lacks
+    vague: list[str]  # those that it may put in other words, which only reading back can tell
+    added: list[str]  # names and numbers that come from no triple, and words said over and over
+    stray: int  # other words that no triple accounts for
+    repeats: int  # sentences said again, and tails named more often than needed
+
+    @property
+    def sound(self) -> bool:
+        return not self.lost and not self.added
+
+
+def names_of(triples: Triples) -> list[str]:
+    return list(dict.fromkeys(name for head, _, tail in triples for name in (head, tail)))
+
+
+def review(triples: Triples, passage: Passage) -> Review:
+    names = names_of(triples)
+    own = {name: _intact(name, names, passage) for name in names}
+    loose = {name: _reworded(name, triples, passage) for name in names if not own[name]}
+    places = own | {name: [mention] for name, mention in loose.items() if mention}
+    vague = [name for name in loose if loose[name] or _is_slot_value(name, triples, passage)]
+
+    unexplained = set(passage.lexicon.unexplained(triples, passage.text))
+    taken = [mention for mentions in places.values() for mention in mentions]
+    # A year may come back alone, and a relation's name may hold a number.
+    given = {word for triple in triples for part in triple for word in words_of(part)}
+    extra = [
+        at
+        for at, (start, end) in enumerate(passage.spans)
+        if (passage.text[start:end] in unexplained or is_number(passage.words[at]))
+        and passage.words[at] not in given
+        and not any(overlap((start, end), mention) for mention in taken)
+    ]
+    added = [passage.words[at] for at in extra if is_number(passage.words[at]) or passage.looks_like_name(at)]
+    stutter = _STUTTER.search(" ".join(passage.words) + " ")
+    looped = (
+        [stutter[1]] if stutter and not any(stutter[0] in " ".join(words_of(n)) + " " for n in names) else []
+    )
+    return Review(
+        passage.text,
+        _in_order(triples, places, passage),
+        [name for name in loose if name not in vague],
+        vague,
+        added + looped,
+        len(extra) - len(added),
+        _repeats(triples, own, passage.text),
+    )
+
+
+def _intact(name: str, names: list[str], passage: Passage) -> list[Mention]:
+    """The texts showed how a KB name may be shortened. A new one has to come whole."""
+    mentions = passage.own_mentions(name, names)
+    if (
+        any(mention.score >= WHOLE for mention in mentions)
+        or name in passage.knowledge.names.entities
+        or set(words_of(name)) <= set(passage.words)
+    ):
+        return mentions
+    return []
+
+
+def _reworded(name: str, triples: Triples, passage: Passage) -> Mention | None:
+    if name in passage.knowledge.names.entities:
+        mention = passage.loose_mention(name)
+        return mention if mention and mention.score >= 0.4 * LOOSE else None
+    return None
+
+
+def _is_slot_value(name: str, triples: Triples, passage: Passage) -> bool:
+    """One of a relation's few values, in a text that names no other of them."""
+    usages = [passage.knowledge.usage(relation) for _, relation, tail in triples if tail == name]
+    names = names_of(triples)
+    return (
+        bool(usages)
+        and not any(map(str.isdecimal, name))
+        and all(usage.closed and name in usage.tails for usage in usages)
+        and not any(passage.own_mentions(v, names) for usage in usages for v in usage.tails if v not in names)
+    )
+
+
+def _in_order(triples: Triples, places: dict[str, list[Mention]], passage: Passage) -> Triples:
+    def place(triple: Triple) -> int:
+        mentions = places[triple.tail]
+        start = mentions[0].start if mentions else passage.cue(triple.relation)
+        return len(passage.text) if start is None else start
+
+    return tuple(sorted(triples, key=place))
+
+
+def _repeats(triples: Triples, own: dict[str, list[Mention]], text: str) -> int:
+    uses = Counter(name for head, _, tail in triples for name in (head, tail))
+    sentences = [sentence for sentence in re.split(r"(?<=[.!?。])\s+", f"{text} ") if len(sentence) > 12]
+    heads = {triple.head for triple in triples}
+    again = sum(max(0, len(own[name]) - uses[name] - (name in heads)) for name in uses)
+    return again + len(sentences) - len(set(sentences))

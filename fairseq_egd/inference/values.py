@@ -1,0 +1,156 @@
+"""The dates, numbers and names that a text holds, and the form that the KB would give them."""
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fairseq_egd.data.triples import clean_text
+from fairseq_egd.inference.knowledge import AMOUNT, Kind
+from fairseq_egd.inference.passage import Passage, overlap, similarity
+from fairseq_egd.pairing.grounding.words import is_number, words_of
+
+NEAR_MISS = 0.6  # the similarity from which a span is taken for a garbled or shortened name
+_WITHIN_NAME = re.compile(r"\s*[-–'’&/]?\s*")
+_AFTER_INITIAL = re.compile(r"\.\s*")
+
+
+class Value(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    name: str  # a date in ISO form, a plain number, or words as written
+
+
+def dates_and_numbers(passage: Passage) -> list[Value]:
+    dates = list(_dates(passage))
+    numbers = [
+        Value(*span, "number", word)
+        for word, span in zip(passage.words, passage.spans, strict=True)
+        if is_number(word) and not any(overlap(span, date) for date in dates)
+    ]
+    return dates + numbers
+
+
+def _dates(passage: Passage) -> Iterator[Value]:
+    months = {word: str(month) for month, words in passage.lexicon.months.items() for word in words}
+    # Short words between the parts are passed over: `the 3rd of May`, `3 de mayo de 1983`.
+    kept = [at for at, word in enumerate(passage.words) if is_number(word) or word in months or len(word) > 3]
+    end = 0
+    for places in zip(kept, kept[1:], kept[2:], strict=False):
+        a, b, c = (passage.words[at] for at in places)
+        start = passage.spans[places[0]][0]
+        if (
+            start < end
+            or places[2] - places[0] > 4
+            or not all(is_number(w) or w in months for w in (a, b, c))
+        ):
+            continue
+        written = passage.text[start : passage.spans[places[2]][1]]
+        if a in months or b in months or re.fullmatch(r"\d+([-/.])\d+\1\d+", written):
+            for year, month, day in ((a, b, c), (c, b, a), (c, a, b)):
+                if date := _iso(year, months.get(month, month), day):
+                    end = start + len(written)
+                    yield Value(start, end, "date", date)
+                    break
+
+
+def _iso(year: str, month: str, day: str) -> str | None:
+    try:
+        return datetime.date(int(year), int(month), int(day)).isoformat() if len(year) == 4 else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def free_values(passage: Passage, taken: Sequence[tuple]) -> list[Value]:
+    """The dates, numbers and likely names outside the spans that are taken."""
+    values = [one for one in dates_and_numbers(passage) if not any(overlap(one, span) for span in taken)]
+    blocked = [*taken, *(value for value in values if value.kind == "date")]
+    free = [at for at, span in enumerate(passage.spans) if not any(overlap(span, other) for other in blocked)]
+    return values + _runs(passage, [at for at in free if passage.looks_like_name(at)])
+
+
+def free_phrases(passage: Passage, taken: Sequence[tuple]) -> list[Value]:
+    """Runs of unfamiliar words, which is all that tells a name in lower case or in a script without case."""
+    ordinary = passage.knowledge.ordinary_words
+    places = [
+        at
+        for at, (word, span) in enumerate(zip(passage.words, passage.spans, strict=True))
+        if word not in ordinary and not is_number(word) and not any(overlap(span, other) for other in taken)
+    ]
+    return _runs(passage, places)
+
+
+def _runs(passage: Passage, places: list[int]) -> list[Value]:
+    runs: list[tuple[int, int]] = []
+    for at in places:
+        start, end = passage.spans[at]
+        if runs and runs[-1][1] == passage.spans[at - 1][1]:
+            gap = passage.text[runs[-1][1] : start]
+            if (
+                _WITHIN_NAME.fullmatch(gap)
+                or len(passage.words[at - 1]) == 1
+                and _AFTER_INITIAL.fullmatch(gap)
+            ):
+                start = runs.pop()[0]
+        runs.append((start, end))
+    return [Value(start, end, "name", clean_text(passage.text[start:end])) for start, end in runs]
+
+
+def nearest_span(name: str, passage: Passage, taken: Sequence[tuple]) -> Value | None:
+    """The free words that are most like a name, if any come near it."""
+    own, ordinary = words_of(name), passage.knowledge.ordinary_words
+    free = [not any(overlap(span, other) for other in taken) for span in passage.spans]
+    ends = [
+        at
+        for at, word in enumerate(passage.words)
+        if free[at]
+        and (
+            passage.looks_like_name(at)
+            or word not in ordinary
+            or word in own
+            and passage.lexicon.content(word)
+        )
+    ]
+    spans = [
+        (passage.spans[first][0], passage.spans[last][1])
+        for first in ends
+        for last in ends
+        if first <= last <= first + len(own) + 1 and all(free[first:last])
+    ]
+    closeness, start, end = max(
+        (
+            (similarity(name, passage.text[start:end]), start, end)
+            for start, end in spans
+            if 0.4 < (end - start) / len(name) < 2.5  # any other length is too unlike
+        ),
+        default=(0, 0, 0),
+    )
+    return Value(start, end, "name", clean_text(passage.text[start:end])) if closeness >= NEAR_MISS else None
+
+
+def in_form_of(value: Value, relation: str, passage: Passage) -> str:
+    """A number with the decimal point and the unit that the relation's values have; any other value as it is."""
+    examples = passage.knowledge.usage(relation).examples.get("number")
+    if value.kind != "number" or not examples:
+        return value.name
+    amounts = [match for match in map(AMOUNT.fullmatch, examples) if match]
+    whole = [match["number"] for match in amounts if re.fullmatch(r"-?\d+(\.0)?", match["number"])]
+    pointed = 2 * sum("." in number for number in whole) >= len(whole)
+    number = value.name + ".0" * (pointed and "." not in value.name)
+    units = [match["unit"] for match in amounts]
+    if not (usual := max(units, key=units.count)):
+        return number
+    following = re.match(r"\s*([^\W\d_]+)", passage.text[value.end :])
+    word = words_of(following[1])[0] if following and words_of(following[1]) else ""
+    if unit := next(
+        (unit for unit in (usual, *units) if unit and word and unit[:3].casefold() == word[:3]), None
+    ):
+        return f"{number} ({unit})"
+    # A word that the relation's texts never use is another unit, and the KB's would falsify the number.
+    foreign = (
+        following
+        and word not in passage.lexicon.wordings.get(relation, ())
+        and passage.lexicon.content(word) > 0.5
+    )
+    return f"{number} ({following[1] if following and foreign else usual})"
