@@ -111,7 +111,7 @@ def _is_extraction(hypotheses: list[Entry], references: list[Entry]) -> bool:
     said, wanted = ({text for entry in side for text in entry.texts} for side in (hypotheses, references))
     if any(entry.triples for entry in hypotheses):
         return said <= wanted or not wanted
-    return not wanted and not said
+    return not wanted and not said and any(entry.triples for entry in references)
 
 
 def _pair(

@@ -17,6 +17,7 @@ from fairseq_egd.evaluation.tokens import flat, mteval_tokens, spaced
 E2E_METRICS = ("BLEU", "NIST", "METEOR", "ROUGE_L", "CIDEr")
 JAVA_METRICS = E2E_METRICS[2:]  # ROUGE_L and CIDEr need Java for their tokens
 LONGEST_TEXT = 10_000  # characters; METEOR's time grows with the square of the length
+MOST_MATCHES = 100_000  # pairs of equal words in an output and a reference, which METEOR tries one by one
 
 _CHRF = CHRF(word_order=2)
 
@@ -72,17 +73,24 @@ def _chrf_counts(hypothesis: str, references: tuple[str, ...]) -> list[int]:
     return _CHRF._extract_corpus_statistics([hypothesis], [[reference] for reference in references])[0]
 
 
+def _too_repetitive(hypothesis: list[str], reference: list[str]) -> bool:
+    long = len(hypothesis) * len(reference) > MOST_MATCHES
+    return long and sum(map(reference.count, hypothesis)) > MOST_MATCHES
+
+
 def _java_scores(corpus: Corpus, words: Mapping[str, list[str]]) -> dict[str, float]:
     from pycocoevalcap.cider.cider import Cider
 
-    pairs = zip(*corpus, strict=True)
-    said = [" ".join(words[text]) for text in corpus.hypotheses]
-    wanted = [[" ".join(words[text]) for text in group] for group in corpus.references]
+    pairs = [(words[text], [words[one] for one in group]) for text, group in zip(*corpus, strict=True)]
+    if any(_too_repetitive(hypothesis, one) for hypothesis, group in pairs for one in group):
+        raise Unavailable("an output and its reference repeat the same word hundreds of times; shorten them")
+    said = [" ".join(hypothesis) for hypothesis, _ in pairs]
+    wanted = [[" ".join(one) for one in group] for _, group in pairs]
     cider = 0.0  # pycocoevalcap fails when no reference has a word
     if any(map(any, wanted)):
         cider, _ = Cider().compute_score(dict(enumerate(wanted)), {at: [one] for at, one in enumerate(said)})
     return {
         "METEOR": meteor(said, wanted),
-        "ROUGE_L": fmean(rouge_l(words[text], *(words[one] for one in group)) for text, group in pairs),
+        "ROUGE_L": fmean(rouge_l(hypothesis, *group) for hypothesis, group in pairs),
         "CIDEr": float(cider),
     }

@@ -51,7 +51,7 @@ def size_chart(
         for at, by_size in enumerate(systems.values()):
             axes.plot(list(by_size), [scores[key] for scores in by_size.values()], **_look(at))
         _label_lines(axes, TITLES[key], "triples in the list")
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
     return _svg(figure, list(systems))
 
 
