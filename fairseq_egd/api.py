@@ -15,6 +15,7 @@ from fairseq_egd.data.rows import as_triple
 from fairseq_egd.data.triples import Entry, Triple
 from fairseq_egd.errors import UserError
 from fairseq_egd.inference.describing import Describer
+from fairseq_egd.inference.extracting import Extractor
 from fairseq_egd.inference.knowledge import Knowledge
 from fairseq_egd.inference.plain import describe_plainly, extract_plainly
 from fairseq_egd.inference.results import MIN_CONFIDENCE, Description, Extraction, Fact
@@ -67,6 +68,12 @@ class EGD:
     def _knowledge(self) -> Knowledge:
         return Knowledge(self.names, Lexicon.from_json(self._checkpoint.lexicon_json))
 
+    @cached_property
+    def _extractor(self) -> Extractor:
+        counts = self._checkpoint.corpus["counts"]
+        words = counts["words"] / counts["texts"]
+        return Extractor(self._translators, self._knowledge, self._language, self._size, words)
+
     def describe(self, triples: TripleList, *, fast: bool = False) -> Description:
         """A text that states these (head, relation, tail) triples. `fast` skips the checking."""
         return next(self.describe_all([triples], fast=fast))
@@ -100,7 +107,10 @@ class EGD:
             raise UserError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
         checked = map(_text, texts)
         while batch := list(islice(checked, self.batch_size)):
-            found = extract_plainly(batch, self._translators, self._language)
+            if fast:
+                found = extract_plainly(batch, self._translators, self._language)
+            else:
+                found = self._extractor.extract(batch)
             for text, facts in zip(batch, found, strict=True):
                 yield Extraction(text, self._spelled([f for f in facts if f.confidence >= min_confidence]))
 

@@ -18,6 +18,7 @@ Kind = Literal["date", "number", "name"]
 
 AMOUNT = re.compile(r"(?P<number>-?\d[\d.,]*(?:[eE][-+]?\d+)?)(?: ?\((?P<unit>[^()]*)\))?")
 FEW_VALUES = 8  # a relation with no more, each used again and again, takes its values from a closed set
+LABEL_NATS = 3.0  # the evidence of a word of the relation's own name, where texts taught no better
 RARE_STEM = 12  # a stem of no more entities than this points to them all
 
 
@@ -55,9 +56,17 @@ class Usage:
 class Knowledge:
     def __init__(self, names: Names, lexicon: Lexicon) -> None:
         self.names, self.lexicon = names, lexicon
+        self._wordings: dict[str, dict[str, float]] = {}
 
     def usage(self, relation: str) -> Usage:
         return self._usages.get(relation) or Usage()
+
+    def wording(self, relation: str) -> dict[str, float]:
+        """The folded words that speak for a relation, each with its evidence in nats."""
+        if relation not in self._wordings:
+            label = {word: LABEL_NATS * self.lexicon.content(word) for word in words_of(relation)}
+            self._wordings[relation] = label | self.lexicon.wordings.get(relation, {})
+        return self._wordings[relation]
 
     def nearest_relation(self, name: str) -> str | None:
         """The KB's relation of this name, or the one that it is a slip for."""
