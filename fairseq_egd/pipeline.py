@@ -6,18 +6,18 @@ import logging
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from fairseq_egd.data.prepared import META, Prepared
 from fairseq_egd.errors import UserError
-from fairseq_egd.nn.checkpoint import export_model, read_checkpoint
+from fairseq_egd.nn.checkpoint import export_model
 from fairseq_egd.nn.hardware import best_device
 from fairseq_egd.preparation import prepare
-from fairseq_egd.recipes import RECIPES
 from fairseq_egd.sources import Sources
 from fairseq_egd.stages import run_stage
+from fairseq_egd.starts import Start
 
 log = logging.getLogger(__name__)
 
@@ -30,18 +30,17 @@ def train(
     out: Path,
     recipe: str | None = None,
     work: Path | None = None,
-    start: Path | None = None,
-    extra_flags: Sequence[str] = ("", ""),
+    start: Start = Start(),  # noqa: B008 (immutable)
+    extra_flags: Mapping[str, str] | None = None,
 ) -> None:
-    """Train and write `out`. `extra_flags` go to the first and the second stage.
+    """Train and write `out`. `extra_flags` are for fairseq-train, by the name of the stage.
 
     Each folder of `work` is named by a hash of all that went into it, so a second call resumes the same
     job and never reuses another's. A `work` that the caller names is kept, and may be shared by many jobs.
     """
     _check_destination(sources, out)
     recipe = recipe or ("best" if best_device().type == "cuda" else "quick")
-    if start:
-        read_checkpoint(start)
+    start.check(recipe)
     folder, key = work or out.with_name(f".{out.name}.work"), sources.fingerprint()
     with _locked(folder):
         data = folder / f"data-{key[:12]}"
@@ -51,17 +50,17 @@ def train(
             if not work:
                 _clear(folder)
             prepare(sources, data)
-        if start:
-            with start.open("rb") as file:
+        if checkpoint := start.model:
+            with checkpoint.open("rb") as file:
                 key += hashlib.file_digest(file, "sha256").hexdigest()
-        stages = RECIPES[recipe](Prepared(data).meta["counts"]["texts"])
+        stages = start.stages(recipe, Prepared(data))
         log.info(f"Training by the {recipe} recipe")
-        for stage, extra in zip(stages, extra_flags, strict=True):
-            stage = stage._replace(flags=f"{stage.flags} {extra}")
+        for stage in stages:
+            stage = stage._replace(flags=f"{stage.flags} {(extra_flags or {}).get(stage.name, '')}")
             key = hashlib.sha256(repr((key, stage)).encode()).hexdigest()
-            start = run_stage(stage, data, folder / f"{stage.name}-{key[:12]}", start, sources.seed)
-        assert start
-        export_model(start, out)
+            checkpoint = run_stage(stage, data, folder / f"{stage.name}-{key[:12]}", checkpoint, sources.seed)
+        assert checkpoint
+        export_model(checkpoint, out)
         if not work:
             _clear(folder)
             (folder / LOCK).unlink()
@@ -86,7 +85,7 @@ def _locked(folder: Path) -> Iterator[None]:
             raise UserError("another `egd train` is working here", folder) from None
         try:
             yield
-        except UserError:
+        except (UserError, OSError):
             if os.listdir(folder) == [LOCK]:  # refused before any work, so leave no trace
                 shutil.rmtree(folder)
             raise

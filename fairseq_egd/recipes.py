@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 WEBNLG_TEXTS = 34_000  # the size at which the recipes were tuned
+PRETRAINED = "google-t5/t5-small"
+PRETRAINED_BELOW = 5_000  # texts; see the learning curves in docs/results.md
 
 
 class Stage(NamedTuple):
@@ -42,9 +44,19 @@ def paper(texts: int) -> list[Stage]:
             "dual",
             4,
             f"--task dual-egd {model} --passes 2 --lr 5e-4 --extractor-lr 2e-4 "
-            "--arle-weight 1 --arlg-weight 1 --no-baseline",
+            "--arle-weight 1 --arlg-weight 1 --baseline none",
         ),
     ]
+
+
+def fine_tuning(texts: int, recipe: str) -> list[Stage]:
+    """What `quick` and `best` become for a T5 start: a few gentle passes, as every example costs far more."""
+    examples = 4400 * (texts / 1000) ** 0.3 if recipe == "quick" else 8 * max(texts, 1000)
+    model = "--arch egd_small --optimizer adam --max-tokens 1024 --dropout 0.05"
+    stages = [
+        _pretrain(examples, f"{model} --pairing grounded --lr 1e-3 --save-interval 2 --validate-interval 2")
+    ]
+    return stages if recipe == "quick" else [*stages, Stage("dual", 1, f"--task dual-egd {model} --lr 1e-4")]
 
 
 RECIPES: dict[str, Callable[[int], list[Stage]]] = {"quick": quick, "best": best, "paper": paper}

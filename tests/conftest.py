@@ -1,10 +1,14 @@
 import io
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+import fairseq_egd
 from fairseq_egd.cli.main import main
 
 
@@ -25,5 +29,62 @@ def egd(capsys, monkeypatch):
         status = main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
         return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def downloads():
+    if not os.environ.get("EGD_DOWNLOADS"):
+        pytest.skip("set EGD_DOWNLOADS=1 to let tests fetch pretrained models")
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return Path(fairseq_egd.__file__).parent / "sample"
+
+
+@pytest.fixture(scope="session")
+def sample_model(sample, tmp_path_factory):
+    """The demo's model, trained once by the real command, unless EGD_SAMPLE_MODEL names one."""
+    if ready := os.environ.get("EGD_SAMPLE_MODEL"):
+        return Path(ready)
+    model = tmp_path_factory.mktemp("sample") / "model.pt"
+    corpora = ["--kb", str(sample / "kb.jsonl"), "--text", str(sample / "texts.txt")]
+    assert main(["train", *corpora, "--recipe", "quick", "--from-scratch", "--out", str(model)]) == 0
+    return model
+
+
+@pytest.fixture
+def fp32(monkeypatch):
+    """Train in fp32 even where the CPU has bf16, for tests that compare numbers closely."""
+    monkeypatch.setattr("fairseq_egd.nn.gradients.has_bf16", lambda device: False)
+
+
+@pytest.fixture(scope="session")
+def toy_data(sample, tmp_path_factory):
+    """A prepared folder of 300 of the sample's texts, with the held-out pairs as its benchmark files."""
+    folder = tmp_path_factory.mktemp("toy") / "data"
+    corpora = ["--kb", str(sample / "kb.jsonl"), "--text", str(sample / "texts.txt")]
+    assert main(["prepare", *corpora, "--max-texts", "300", "--vocab-size", "600", "--out", str(folder)]) == 0
+    rows = [json.loads(line) for line in (sample / "held_out.jsonl").read_text(encoding="utf-8").splitlines()]
+    test = [{"triples": row["triples"], "texts": [row["text"]] * 2, "id": None, "labels": {}} for row in rows]
+    (folder / "test.jsonl").write_text("".join(json.dumps(row) + "\n" for row in test))
+    (folder / "train.gold.jsonl").write_text(
+        "".join(json.dumps(row | {"weight": 1.0}) + "\n" for row in rows)
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def fairseq():
+    """Start `fairseq-COMMAND` with our plugin as a process, and wait for it unless `wait` is false."""
+
+    def run(command, *arguments, stdin="", wait=True):
+        plugin = Path(fairseq_egd.__file__).parent
+        line = [sys.executable, "-m", f"fairseq_cli.{command}", *map(str, arguments), "--user-dir", plugin]
+        if not wait:
+            return subprocess.Popen(line, stdout=subprocess.DEVNULL)
+        return subprocess.run(line, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
 
     return run

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from fairseq.criterions import FairseqCriterion, register_criterion
-from fairseq.dataclass import FairseqDataclass
+from fairseq.dataclass import ChoiceEnum, FairseqDataclass
 from fairseq.logging import metrics
 
 from fairseq_egd.models.egd import EGDModel
@@ -22,8 +22,8 @@ class ARLConfig(FairseqDataclass):
     ce_weight: float = field(default=1.0, metadata={"help": "weight of the cross-entropy"})
     arle_weight: float = field(default=0.1, metadata={"help": "weight of the extractor's rewards (paper: 1)"})
     arlg_weight: float = field(default=0.1, metadata={"help": "weight of the generator's rewards (paper: 1)"})
-    no_baseline: bool = field(
-        default=False, metadata={"help": "do not subtract the mean reward, as published"}
+    baseline: ChoiceEnum(["mean", "none"]) = field(  # type: ignore[valid-type]
+        default="mean", metadata={"help": "subtracted from the rewards (paper: none)"}
     )
 
 
@@ -34,16 +34,16 @@ class ARLCriterion(FairseqCriterion):
         self.smoothing, self.ce_weight, self.baseline = (
             cfg.label_smoothing,
             cfg.ce_weight,
-            not cfg.no_baseline,
+            cfg.baseline == "mean",
         )
         self.reward_weights = {KB2TXT: cfg.arlg_weight, TXT2KB: cfg.arle_weight}
 
     def forward(
         self, model: EGDModel, objectives: Sequence[Objective], seed: int = 0
     ) -> tuple[Any, int, dict]:
-        """Add the gradient of the summed loss to the model, as the step is one fused forward and backward.
+        """Add the gradient of the summed loss to the model: forward and backward are one step.
 
-        Each term is a mean over its own tokens, times the cross-entropy's token count that fairseq divides by.
+        Each term is a mean over its own tokens, times the token count that fairseq divides by.
         """
         objectives = [objective for objective in objectives if objective.examples]
         sizes = [sum(len(example.target) for example in objective.examples) for objective in objectives]

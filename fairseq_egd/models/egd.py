@@ -3,6 +3,7 @@
 import logging
 from argparse import Namespace
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,10 +11,12 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
 from torch import nn
 
+from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn.checkpoint import DIRECTIONS, Checkpoint
 from fairseq_egd.nn.gradients import Learner
+from fairseq_egd.nn.t5 import load_t5
 from fairseq_egd.nn.transformer import Shape, Transformer
 
 log = logging.getLogger(__name__)
@@ -31,6 +34,9 @@ class EGDConfig(FairseqDataclass):
     layers: int = field(default=3, metadata={"help": "in each encoder and each decoder"})
     heads: int = field(default=4, metadata={"help": "attention heads"})
     dropout: float = field(default=0.1, metadata={"help": "on embeddings and on each sublayer's output"})
+    pretrained: str = field(
+        default="", metadata={"help": "start from this T5 model (a name or a folder), in its shape"}
+    )
     no_copy_head: bool = field(default=False, metadata={"help": "write every token from the vocabulary"})
 
 
@@ -63,7 +69,13 @@ class EGDModel(BaseFairseqModel):
             )
         return cls(cfg.dropout)
 
-    def start_from_scratch(self, cfg: EGDConfig, subwords: Subwords) -> None:
+    def start_from_t5(self, cfg: EGDConfig, data: Prepared) -> None:
+        names = {name for triples in data.lists("train") for triple in triples for name in triple}
+        first, subwords, _ = load_t5(cfg.pretrained, [*data.texts("train"), *names], not cfg.no_copy_head)
+        self.adopt(Checkpoint(dict(zip(DIRECTIONS, (first, deepcopy(first)), strict=True)), subwords))
+
+    def start_from_scratch(self, cfg: EGDConfig, data: Prepared) -> None:
+        subwords = Subwords(data.subwords_model())
         shape = Shape(len(subwords), cfg.width, cfg.layers, cfg.heads, not cfg.no_copy_head)
         self.adopt(Checkpoint({direction: Transformer(shape) for direction in DIRECTIONS}, subwords))
 

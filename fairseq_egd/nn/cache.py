@@ -38,9 +38,10 @@ class CachedDecoder:
         """
         model, self.live = self.transformer, live
         self.ancestors = torch.cat([self.ancestors, self.newest.expand(len(previous), -1, -1)], -1)
+        mask = model.by_distance(self.ancestors[:, None], "decoder", self.step, self.beam)
         states = model.decode(
             model.embed(self._to_list(previous), self.step),
-            [partial(self._attend_own, cache) for cache in self.caches],
+            [partial(self._attend_own, cache, mask) for cache in self.caches],
             [partial(self._attend_source, pair) for pair in self.memory.keys_values],
         )
         self.step += 1
@@ -71,10 +72,10 @@ class CachedDecoder:
         self.caches = [shrink(cache, cache[:, :, :, : self.step * self.beam]) for cache in self.caches]
         self.source_mask, self.ancestors = self.source_mask[order], self.ancestors[order]
 
-    def _attend_own(self, cache: Tensor, projected: Tensor) -> Tensor:
+    def _attend_own(self, cache: Tensor, mask: Tensor, projected: Tensor) -> Tensor:
         grid, width, end = self.to_grid(projected), projected.shape[-1] // 3, (self.step + 1) * self.beam
         cache[:, :, :, end - self.beam : end] = split_heads(grid[..., width:], 2, cache.shape[2])
-        return self._to_list(attend(grid[..., :width], cache[:, :, :, :end], self.ancestors[:, None]))
+        return self._to_list(attend(grid[..., :width], cache[:, :, :, :end], mask))
 
     def _attend_source(self, keys_values: Tensor, queries: Tensor) -> Tensor:
         return self._to_list(attend(self.to_grid(queries), keys_values, self.source_mask))

@@ -1,5 +1,6 @@
 """The whole model as a checkpoint holds it: two Transformers, the vocabulary and what is known of the KB."""
 
+import io
 import json
 import pickle
 from collections.abc import Mapping
@@ -102,5 +103,7 @@ def export_model(trained: Path, out: Path) -> None:
         contents["cfg"][section][setting] = ""
     for section in ("checkpoint", "task"):
         contents["cfg"][section]["finetune_from_model"] = None
-    with replacing(out) as scratch, scratch.open("wb") as file:
-        torch.save(contents, file)
+    packed = io.BytesIO()  # written by torch itself, a full disk would come out as an internal error
+    torch.save(contents, packed)
+    with replacing(out) as scratch:
+        scratch.write_bytes(packed.getbuffer())

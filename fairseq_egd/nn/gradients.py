@@ -91,13 +91,14 @@ def loss_and_gradient(
 
 def _add_gradient(term: Term, gradient: Tensor) -> None:
     vector = term.learner.vector
-    vector.grad = (
-        gradient * term.scale if vector.grad is None else vector.grad.add_(gradient, alpha=term.scale)
-    )
+    if vector.grad is not None:
+        vector.grad.add_(gradient, alpha=term.scale)
+    else:  # a graph's buffer will be written again, so it cannot be handed over
+        vector.grad = gradient if term.scale == 1 and not gradient.is_cuda else gradient * term.scale
 
 
 def _drop_by_bytes(x: Tensor, rate: float, random: torch.Generator) -> Tensor:
-    """Dropout at the nearest 256th. On a CPU torch draws a number for each element; this draws one for eight."""
+    """Dropout to the nearest 256th, from one random number for eight elements where torch draws eight."""
     bits = torch.empty(x.numel() // 8, dtype=torch.int64).random_(-(2**63), None, generator=random)
     dropped = round(rate * 256)
     return x * bits.view(torch.uint8).view(x.shape).to(x.dtype).ge_(dropped).mul_(256 / (256 - dropped))

@@ -30,7 +30,7 @@ def token_log_probabilities(
 
 
 class _ChunkedSoftmax(torch.autograd.Function):
-    """States [n, width], output [vocabulary, width] and tokens [n, 1] to log-probabilities and log-sums [n]."""
+    """States [n, width], output [vocabulary, width], tokens [n, 1] to log-chances and log-sums [n]."""
 
     @staticmethod
     def forward(ctx: Any, states: Tensor, output: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,4 +1,4 @@
-"""Muon (Jordan et al., 2024) over a learner's vector: orthogonalised momentum for matrices, Adam for the rest."""
+"""Muon (Jordan et al., 2024): orthogonalised momentum for hidden matrices, and Adam for the rest."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -33,6 +33,18 @@ class Shape:
     layers: int
     heads: int
     copy_head: bool
+    head_width: int = 0  # 0 is width / heads
+    hidden: int = 0  # 0 is 4 * width
+    t5: bool = False  # RMS norms, and a fixed attention bias by distance in place of sinusoids
+    gated: bool = False  # a gated GELU in place of the ReLU
+    tied: bool = True  # the output layer's rows are the embeddings
+
+    @property
+    def embedding_scale(self) -> float:
+        return 2 * math.sqrt(self.width)
+
+    def norm(self) -> nn.Module:
+        return nn.RMSNorm(self.width, eps=1e-6) if self.t5 else nn.LayerNorm(self.width)
 
 
 class Rows(NamedTuple):
@@ -77,33 +89,40 @@ def _attend_within(projected: Tensor, heads: int, mask: Tensor) -> Tensor:
     return F.scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
 
 
+def _gated_gelu(x: Tensor) -> Tensor:
+    gate, value = x.chunk(2, -1)
+    return F.gelu(gate, approximate="tanh") * value
+
+
 class Sublayer(nn.Module):
     """Normalise, project, mix (by attention or an activation) and project back."""
 
-    def __init__(self, width: int, projected: int, mixed: int) -> None:
+    def __init__(self, shape: Shape, mixed: int, parts: int) -> None:
         super().__init__()
-        self.norm = nn.LayerNorm(width)
-        self.inward = nn.Linear(width, projected, bias=False)
-        self.outward = nn.Linear(mixed, width, bias=False)
+        self.norm = shape.norm()
+        self.inward = nn.Linear(shape.width, parts * mixed, bias=False)
+        self.outward = nn.Linear(mixed, shape.width, bias=False)
 
     def forward(self, x: Tensor, mix: Transform) -> Tensor:
         return self.outward(mix(self.inward(self.norm(x))))
 
 
 class Layer(nn.Module):
-    def __init__(self, width: int, reads_source: bool) -> None:
+    def __init__(self, shape: Shape, reads_source: bool) -> None:
         super().__init__()
-        self.own = Sublayer(width, 3 * width, width)
+        attended = shape.heads * shape.head_width or shape.width
+        self.own = Sublayer(shape, attended, parts=3)
         if reads_source:
-            self.source = Sublayer(width, width, width)
-            self.source_keys_values = nn.Linear(width, 2 * width, bias=False)
-        self.feed_forward = Sublayer(width, 4 * width, 4 * width)
+            self.source = Sublayer(shape, attended, parts=1)
+            self.source_keys_values = nn.Linear(shape.width, 2 * attended, bias=False)
+        self.feed_forward = Sublayer(shape, shape.hidden or 4 * shape.width, parts=2 if shape.gated else 1)
+        self.activation: Transform = _gated_gelu if shape.gated else torch.relu_
 
     def forward(self, x: Tensor, own: Transform, source: Transform | None, drop: Transform) -> Tensor:
         x = x + drop(self.own(x, own))
         if source:
             x = x + drop(self.source(x, source))
-        return x + drop(self.feed_forward(x, torch.relu_))
+        return x + drop(self.feed_forward(x, self.activation))
 
 
 class Transformer(nn.Module):
@@ -112,11 +131,16 @@ class Transformer(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape, width = shape, shape.width
-        self.encoder = nn.ModuleList(Layer(width, reads_source=False) for _ in range(shape.layers))
-        self.decoder = nn.ModuleList(Layer(width, reads_source=True) for _ in range(shape.layers))
-        self.encoder_norm, self.decoder_norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.output = nn.Linear(width, shape.vocabulary, bias=False)  # its rows are the embeddings too
-        nn.init.normal_(self.output.weight, std=0.5 * width**-0.5)
+        self.encoder = nn.ModuleList(Layer(shape, reads_source=False) for _ in range(shape.layers))
+        self.decoder = nn.ModuleList(Layer(shape, reads_source=True) for _ in range(shape.layers))
+        self.encoder_norm, self.decoder_norm = shape.norm(), shape.norm()
+        self.output = nn.Linear(width, shape.vocabulary, bias=False)
+        nn.init.normal_(self.output.weight, std=1 / shape.embedding_scale)
+        if not shape.tied:
+            self.embedding = nn.Parameter(torch.randn_like(self.output.weight) / shape.embedding_scale)
+        if shape.t5:
+            for name in ("encoder_bias", "decoder_bias"):
+                self.register_buffer(name, torch.zeros(shape.heads, 2 * MAX_POSITIONS))
         if shape.copy_head:
             self.copy_key = nn.Linear(width, COPY_WIDTH, bias=False)
             self.copy_query = nn.Linear(width, COPY_WIDTH + 8)  # 2 of the 8 are used; GPUs like multiples
@@ -134,14 +158,28 @@ class Transformer(nn.Module):
         return torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else self.sinusoids.dtype
 
     def embed(self, tokens: Tensor, positions: Tensor | int) -> Tensor:
-        embedded = F.embedding(tokens, self.output.weight)
-        return torch.add(self.sinusoids[positions], embedded, alpha=2 * math.sqrt(self.shape.width))
+        embedded = F.embedding(tokens, self.output.weight if self.shape.tied else self.embedding)
+        if self.shape.t5:
+            return embedded * self.shape.embedding_scale
+        return torch.add(self.sinusoids[positions], embedded, alpha=self.shape.embedding_scale)
+
+    def by_distance(self, mask: Tensor, stack: str, step: int | None = None, beam: int = 1) -> Tensor:
+        """Add T5's bias to a self-attention mask: a square one, or that of a decoding `step`."""
+        if not self.shape.t5:
+            return mask
+        keys = torch.arange(mask.shape[-1], device=mask.device) // beam
+        offsets = keys[None] - (keys[:, None] if step is None else step)
+        return mask + self.get_buffer(f"{stack}_bias")[:, offsets + MAX_POSITIONS].to(mask.dtype)
+
+    @torch.no_grad()
+    def trust_vocabulary(self) -> None:
+        """Start a new copy head nearly shut, beside layers that can already write."""
+        self.copy_query.bias[COPY_WIDTH] = 2
 
     def encode(self, source: Rows, drop: Transform = unchanged) -> Memory:
         heads = self.shape.heads
-        own = partial(
-            _attend_within, heads=heads, mask=visibility(source.segments, source.segments, self.dtype)
-        )
+        mask = self.by_distance(visibility(source.segments, source.segments, self.dtype), "encoder")
+        own = partial(_attend_within, heads=heads, mask=mask)
         x = drop(self.embed(source.tokens, source.positions))
         for layer in self.encoder:
             x = layer(x, own, None, drop)
@@ -181,6 +219,7 @@ class Transformer(nn.Module):
         memory = self.encode(source, drop)
         previous = target.tokens.roll(1, 1).masked_fill(target.positions == 0, BOS)
         own_mask = visibility(target.segments, target.segments, self.dtype, causal=True)
+        own_mask = self.by_distance(own_mask, "decoder")
         source_mask = visibility(target.segments, source.segments, self.dtype)
         states = self.decode(
             drop(self.embed(previous, target.positions)),

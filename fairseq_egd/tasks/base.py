@@ -19,7 +19,6 @@ from fairseq_egd.criterions.arl import ARLCriterion
 from fairseq_egd.data.atomic import replacing
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.prompt import parse_list
-from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.errors import UserError
 from fairseq_egd.models.egd import EGDModel
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, read_checkpoint
@@ -27,6 +26,7 @@ from fairseq_egd.nn.search import Search
 from fairseq_egd.tasks import guards
 from fairseq_egd.tasks.batches import Inputs, Slots, in_order
 from fairseq_egd.tasks.generation import Generator, Side
+from fairseq_egd.tasks.optimizers import fuse_adam
 from fairseq_egd.training.course import Course, Pacing
 from fairseq_egd.training.validation import round_trips
 
@@ -133,7 +133,8 @@ class EGDTask(FairseqTask):
             raise UserError("this task needs --arch egd_tiny, egd_small or egd_base")
         self.model = super().build_model(cfg, from_checkpoint)
         if not from_checkpoint:
-            self.model.start_from_scratch(cfg, Subwords(self.data.subwords_model()))
+            pretrained = cfg.pretrained and not self.cfg.finetune_from_model
+            (self.model.start_from_t5 if pretrained else self.model.start_from_scratch)(cfg, self.data)
         return self.model
 
     def build_criterion(self, cfg: Any, from_checkpoint: bool = False) -> ARLCriterion:
@@ -175,6 +176,7 @@ class EGDTask(FairseqTask):
         for direction in set(DIRECTIONS) - learning:
             # All-reduce fills in zeros, with which Adam's momentum would move the frozen model.
             self.model.learners[direction].vector.grad = None
+        fuse_adam(optimizer)
         scheduled = optimizer.get_lr()
         rate = self.peak_rate(min(learning), scheduled) * self.course.rate_factor(
             self.epoch, self._last_batch

@@ -79,7 +79,7 @@ class Course(ABC):
         return random.Random(repr((self.pacing.seed, *purpose)))
 
     def draw(self, items: Sequence[Item], count: int, turn: int, purpose: str) -> list[Item]:
-        """The `turn`th `count` items of an endless run of shuffles, so passes of any size cover all evenly."""
+        """The `turn`th `count` items of endless shuffles, so that passes of any size cover all evenly."""
         first, skip = divmod(turn * count, len(items))
         drawn: list[Item] = []
         while len(drawn) < skip + count:

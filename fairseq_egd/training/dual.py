@@ -1,4 +1,4 @@
-"""Stage 2: the dual loop. A round is a txt2txt phase for the generator, then a kb2kb phase for the extractor."""
+"""Stage 2: the dual loop. In a round the generator learns (txt2txt), and then the extractor (kb2kb)."""
 
 import json
 import logging

@@ -10,7 +10,7 @@ from fairseq_egd.training.decoding import Snapshot
 
 
 def round_trips(model: Checkpoint, lists: Sequence[Triples], texts: Sequence[str]) -> dict[str, float]:
-    """`round_trip` (0-1) is the mean of the two scores, and `loss` that of reconstructing, in nats a token."""
+    """`round_trip` (0-1) is the mean of the two scores; `loss` is for reconstructing, in nats a token."""
     subwords = model.subwords
     generator, extractor = Snapshot(model.transformers[KB2TXT]), Snapshot(model.transformers[TXT2KB])
     list_tokens, text_tokens = subwords.encode_lists(lists), subwords.encode_texts(texts)

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SAMPLE := fairseq_egd/sample
+
+.PHONY: demo test dev lint
+
+demo: .venv/.base
+	$(BIN)/egd train --kb $(SAMPLE)/kb.jsonl --text $(SAMPLE)/texts.txt --recipe quick --from-scratch --out demo/model.pt
+	$(BIN)/python examples/sample/show.py demo/model.pt $(SAMPLE)/held_out.jsonl
+
+test: .venv/.base
+	$(BIN)/pytest
+
+dev: .venv/.dev
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The tested torch goes in first, so that pip does not choose another. TORCH= picks a build of your own.
+TORCH ?= torch==2.13.0
+
+.venv/.base: setup.py
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet --editable ".[test]"
+	touch $@
+
+.venv/.dev: .venv/.base
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	bash .ci/spacy-model $(BIN)/python
+	touch $@

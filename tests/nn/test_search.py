@@ -1,0 +1,121 @@
+import math
+import random
+from collections import Counter
+
+import pytest
+import torch
+
+from fairseq_egd.data.subwords import BOS, EOS, PAD, UNK
+from fairseq_egd.errors import UserError
+from fairseq_egd.nn import translator
+from fairseq_egd.nn.batching import pad
+from fairseq_egd.nn.search import Search, _top
+from fairseq_egd.nn.transformer import Shape, Transformer
+from fairseq_egd.nn.translator import Translator
+
+VOCABULARY = 14
+
+
+def model(copy_head=True, width=32):
+    torch.manual_seed(0)
+    transformer = Transformer(Shape(VOCABULARY, width, 2, 2, copy_head))
+    with torch.no_grad():
+        transformer.decoder_norm.weight.mul_(3)  # so that some tokens are much likelier than others
+    return transformer
+
+
+def sources(count, seed=0):
+    rng = random.Random(seed)
+    return [[*rng.choices(range(4, VOCABULARY), k=rng.randint(0, 9)), EOS] for _ in range(count)]
+
+
+@torch.no_grad()
+def uncached(transformer, source, prefix):
+    """Every next token's log-probability, each from a whole forward pass and a plain softmax."""
+    targets = pad([[*prefix, token] for token in range(VOCABULARY)], transformer.device)
+    states, written, copied = transformer(pad([source] * VOCABULARY, transformer.device), targets)
+    chances = transformer.output(states[0, -1]).softmax(-1) * written[:, -1] + copied[:, -1]
+    return {token: math.log(p) for token, p in enumerate(chances.tolist()) if token not in (BOS, PAD, UNK)}
+
+
+def plain_beam(transformer, source, how):
+    alive, ended = [(0.0, [])], []
+    for step in range(how.limit(source)):
+        grown = [
+            (score + gain, [*tokens, token])
+            for score, tokens in alive
+            for token, gain in uncached(transformer, source, tokens).items()
+            if token == EOS or step + 1 < how.limit(source)
+        ]
+        grown = sorted(grown, reverse=True)[: how.beam]
+        ended += [one for one in grown if one[1][-1] == EOS]
+        alive = [one for one in grown if one[1][-1] != EOS]
+        if not alive or (len(ended) >= how.beam and max(ended)[0] >= alive[0][0]):
+            break
+    ranked = sorted(
+        ((score / len(tokens) ** how.length_penalty, tokens) for score, tokens in ended), reverse=True
+    )
+    return ranked[: how.nbest]
+
+
+@pytest.mark.parametrize("copy_head", [True, False])
+@pytest.mark.parametrize(("beam", "length_penalty"), [(1, 1.0), (3, 1.0), (4, 0.0)])
+def test_cached_batched_search_equals_plain_uncached_search(copy_head, beam, length_penalty):
+    transformer, inputs = model(copy_head), sources(12)
+    how = Search(beam, beam, length_penalty, length_ratio=1, length_extra=3)
+    for source, found in zip(inputs, Translator(transformer).search(inputs, how), strict=True):
+        expected = plain_beam(transformer, source, how)
+        assert [one.tokens for one in found] == [tokens for _, tokens in expected]
+        assert [one.score for one in found] == pytest.approx([score for score, _ in expected], abs=1e-4)
+
+
+def test_token_scores_are_those_of_scoring_the_output():
+    fast, inputs = Translator(model()), sources(20)
+    best = [found[0] for found in fast.search(inputs, Search(3, length_extra=4))]
+    for one, scores in zip(best, fast.score(inputs, [one.tokens for one in best]), strict=True):
+        assert one.token_scores == pytest.approx(scores, abs=1e-4)
+
+
+def test_batches_and_workers_do_not_change_results(monkeypatch):
+    fast, inputs, how = Translator(model()), sources(40), Search(3, margin=2.0, length_extra=4)
+    alone = [fast.search([source], how)[0][0].tokens for source in inputs]
+    monkeypatch.setattr(translator, "CPU_BATCH", 300)
+    assert [found[0].tokens for found in fast.search(inputs, how)] == alone
+
+
+def test_samples_follow_the_models_distribution():
+    transformer, [source] = model(), sources(1, seed=3)
+    drawn = Translator(transformer).search(
+        [source], Search(4000, sampling=True, length_ratio=0, length_extra=2)
+    )[0]
+    chances = {token: math.exp(score) for token, score in uncached(transformer, source, []).items()}
+    counts = Counter(one.tokens[0] for one in drawn)
+    for token, chance in chances.items():
+        assert counts[token] / 4000 == pytest.approx(chance / sum(chances.values()), abs=0.03)
+
+
+@pytest.mark.parametrize("narrow", [{"top_k": 1}, {"top_p": 1e-6}, {"temperature": 1e-4}])
+def test_narrow_sampling_is_greedy(narrow):
+    fast, inputs = Translator(model()), sources(8)
+    drawn, greedy = (
+        fast.search(inputs, Search(length_extra=4, **how)) for how in ({"sampling": True, **narrow}, {})
+    )
+    assert [found[0].tokens for found in drawn] == [found[0].tokens for found in greedy]
+
+
+@pytest.mark.parametrize("size", [512, 1000, 3952])
+def test_top_by_columns_equals_topk(size):
+    chances = torch.rand(32, size, generator=torch.Generator().manual_seed(size))
+    chances[0, [5, 133, 261]], chances[1, -2:] = torch.tensor([3.0, 4, 5]), torch.tensor([2.0, 3])
+    assert all(map(torch.equal, _top(chances, 5), chances.topk(5)))
+
+
+def test_int8_log_probabilities_are_within_a_tenth_of_fp32():
+    transformer, inputs, targets = model(width=256), sources(30), sources(30, seed=1)
+    fast, exact = (sum(Translator(transformer, flag).score(inputs, targets), []) for flag in (False, True))
+    assert fast == pytest.approx(exact, abs=0.1)
+
+
+def test_an_input_past_the_limit_is_refused():
+    with pytest.raises(UserError, match="at most 1,024"):
+        Translator(model()).search([[5] * 1025], Search())

@@ -1,0 +1,155 @@
+"""Both tasks through the real fairseq-train."""
+
+import json
+import shutil
+
+import pytest
+import torch
+
+from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB
+
+SMALL = "--arch egd_tiny --width 32 --layers 1 --heads 2 --dropout 0.1 --criterion arl --optimizer adam --cpu"
+PRETRAIN = f"--task pseudo-pretrain {SMALL} --pass-size 60 --max-epoch 2 --max-tokens 512".split()
+# A round is 4 updates of the generator and then 4 of the extractor.
+DUAL = (
+    f"--task dual-egd {SMALL} --pass-size 32 --batch-size 16 --passes 2 --arl-refresh 3 --max-epoch 2".split()
+)
+
+
+def weights(path, direction=""):
+    model = torch.load(path, weights_only=True)["model"]
+    return torch.cat(
+        [value.flatten() for key, value in model.items() if key.startswith(direction or (KB2TXT, TXT2KB))]
+    )
+
+
+@pytest.fixture(scope="module")
+def train(fairseq, toy_data):
+    def run(folder, *flags, data=toy_data):
+        done = fairseq("train", data, *flags, "--save-dir", folder, "--log-format", "json")
+        assert done.returncode == 0, done.stderr
+        (folder / "log").write_text(done.stdout)
+        return folder / "checkpoint_last.pt"
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def pretrained(train, tmp_path_factory):
+    return train(tmp_path_factory.mktemp("pre"), *PRETRAIN, "--save-interval-updates", 2)
+
+
+@pytest.fixture(scope="module", params=["repaired", "plain"])
+def dual(request, train, pretrained, tmp_path_factory):
+    flags = [*DUAL, "--dual-pairs", request.param, "--finetune-from-model", pretrained]
+    return flags, train(tmp_path_factory.mktemp("dual"), *flags, "--save-interval-updates", 2)
+
+
+def resumed_from(checkpoint, folder):
+    folder.mkdir(exist_ok=True)
+    shutil.copy(checkpoint, folder / "checkpoint_last.pt")
+    return folder
+
+
+def test_pretraining_resumes_exactly(train, pretrained, tmp_path):
+    folder = resumed_from(pretrained.with_name("checkpoint_1_2.pt"), tmp_path)
+    assert torch.equal(weights(train(folder, *PRETRAIN)), weights(pretrained))
+
+
+@pytest.mark.parametrize("updates", [2, 6], ids=["txt2txt", "kb2kb"])
+def test_the_dual_loop_resumes_exactly_in_either_phase(train, dual, updates, tmp_path):
+    flags, unbroken = dual
+    folder = resumed_from(unbroken.with_name(f"checkpoint_1_{updates}.pt"), tmp_path)
+    assert torch.equal(weights(train(folder, *flags)), weights(unbroken))
+
+
+def test_only_one_model_moves_in_a_phase(pretrained, dual):
+    names = ["checkpoint_1_4.pt", "checkpoint1.pt", "checkpoint_2_12.pt", "checkpoint2.pt"]
+    ends = [pretrained, *map(dual[1].with_name, names)]
+    for before, after, learning in zip(ends, ends[1:], [KB2TXT, TXT2KB] * 2, strict=False):
+        for direction in (KB2TXT, TXT2KB):
+            assert torch.equal(weights(before, direction), weights(after, direction)) == (
+                direction != learning
+            )
+
+
+def test_each_loss_and_reward_is_logged_and_the_best_round_is_kept(dual):
+    folder = dual[1].parent
+    log = (folder / "log").read_text()
+    for name in ("txt2txt_loss", "kb2kb_loss", "arle_loss", "arlg_loss", "arle_reward", "arlg_reward"):
+        assert f'"train_{name}"' in log
+    assert log.count("<->") == 12
+    rounds = map(json.loads, (folder / "rounds.jsonl").read_text().splitlines())
+    assert [row["round"] for row in rounds if row["task"] == "dual-egd"] == [1, 2]
+    assert (folder / "checkpoint_best.pt").exists()
+
+
+def test_true_pairs_and_test_data_are_never_read(train, toy_data, pretrained, dual, tmp_path):
+    blind = shutil.copytree(
+        toy_data, tmp_path / "data", ignore=shutil.ignore_patterns("*gold*", "dev.*", "test.*")
+    )
+    start = train(tmp_path / "pre", *PRETRAIN, data=blind)
+    assert torch.equal(weights(start), weights(pretrained))
+    assert torch.equal(weights(train(tmp_path / "dual", *dual[0][:-1], start, data=blind)), weights(dual[1]))
+
+
+@pytest.mark.parametrize("pairing", [["pdg"], ["gold", "--gold-ratio", 0.5]])
+def test_other_pairings_lower_the_loss(train, pairing, tmp_path):
+    train(tmp_path, *PRETRAIN, "--pairing", *pairing, "--optimizer", "muon", "--lr", 0.01, "--no-copy-head")
+    rows = [json.loads(line.split(" | ")[3]) for line in (tmp_path / "log").open() if " | train | " in line]
+    assert float(rows[1]["train_loss"]) < float(rows[0]["train_loss"]) - 0.1
+
+
+@pytest.mark.parametrize("task", [PRETRAIN, DUAL], ids=["pseudo-pretrain", "dual-egd"])
+def test_two_ranks_stay_equal_and_resume(fairseq, toy_data, pretrained, task, tmp_path):
+    """fairseq itself stops if the ranks' gradient norms differ, as they would if the replicas did."""
+
+    def on_two_ranks(folder):
+        flags = [
+            *task,
+            "--finetune-from-model",
+            pretrained,
+            "--save-dir",
+            folder,
+            "--save-interval-updates",
+            1,
+        ]
+        flags += ["--distributed-world-size", 2, "--distributed-no-spawn", "--distributed-backend", "gloo"]
+        flags += ["--distributed-init-method", f"file://{folder}.meeting", "--batch-size", 8]
+        ranks = [
+            fairseq("train", toy_data, *flags, "--distributed-rank", rank, wait=False) for rank in (0, 1)
+        ]
+        assert [rank.wait(timeout=300) for rank in ranks] == [0, 0]
+        return weights(folder / "checkpoint_last.pt")
+
+    unbroken = on_two_ranks(tmp_path / "a")
+    assert torch.equal(on_two_ranks(resumed_from(tmp_path / "a/checkpoint_1_2.pt", tmp_path / "b")), unbroken)
+    if task is DUAL:  # all-reduce must not wake the frozen extractor
+        assert torch.equal(weights(tmp_path / "a/checkpoint_1_4.pt", TXT2KB), weights(pretrained, TXT2KB))
+
+
+def test_update_freq_and_tensorboard(train, pretrained, tmp_path):
+    pytest.importorskip("tensorboardX")
+    flags = [
+        *DUAL,
+        "--finetune-from-model",
+        pretrained,
+        "--update-freq",
+        2,
+        "--tensorboard-logdir",
+        tmp_path / "tb",
+    ]
+    last = torch.load(train(tmp_path, *flags), weights_only=True)
+    assert last["optimizer_history"][-1]["num_updates"] == 8
+    assert b"arle_reward" in next((tmp_path / "tb/train").iterdir()).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [(["--lr", 1e30], "no longer finite"), (["--finetune-from-model", __file__], "not a fairseq-egd model")],
+)
+def test_failures_end_in_one_line_of_advice(fairseq, toy_data, flags, message, tmp_path):
+    done = fairseq("train", toy_data, *PRETRAIN, *flags, "--save-dir", tmp_path)
+    assert done.returncode == 2
+    assert message in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
