@@ -83,7 +83,7 @@ class _Corpus:
                 yield Alias(min(1.0, count / (len(self._holders[phrase]) + 0.5)), phrase, name)
 
     def implied(self) -> Iterator[Alias]:
-        """`Dutch` for `Netherlands`: there when the list that fits a text has a tail the text does not name."""
+        """`Dutch` for `Netherlands`: there when a text's list has a tail that the text does not name."""
         implied = [self._implied_by_lists(cover) for cover in self._covers]
         overall = _summed(implied)
         for phrase, texts in self._holders.items() if overall else ():

@@ -12,7 +12,7 @@ from fairseq_egd.pairing.grounding.options import Option, Options
 
 CLEAR_WORDING = 2.0  # nats
 PRONOUN = 0.5  # scales the figures of a text that never names its subject
-FEW_HEADS = 20
+FEW_HEADS = 20  # a tail with more cannot tell which one a pronoun means
 
 
 class Alignment(NamedTuple):
@@ -29,7 +29,7 @@ def align(cover: Cover, lexicon: Lexicon, use_pronouns: bool) -> Alignment:
     if not chosen:
         return Alignment()
     missed, content = _unexplained(chosen, options, lexicon)
-    if len(chosen) <= 2 and missed > len(chosen) - 0.1 and not _worded(chosen, options):
+    if len(chosen) == 1 and missed > 0.9 and not _worded(chosen[0], options):
         return Alignment()  # names side by side, in a text about something else
     chosen.sort(key=lambda option: _lowest_bit(options.ends[option.tail].firm or option.wording))
     return Alignment(
@@ -60,12 +60,9 @@ def _supported(option: Option, cover: Cover) -> bool:
     return worded and not any(map(str.isdecimal, "".join(unnamed)))
 
 
-def _worded(chosen: Sequence[Option], options: Options) -> bool:
-    """Whether one word outside the names is good evidence for one of the relations."""
-    wording = 0
-    for option in chosen:
-        wording |= option.wording
-    return bool(weaken(wording & ~(options.places_named(chosen) * FULL), PER_NAT))
+def _worded(option: Option, options: Options) -> bool:
+    """Whether a word outside the names has more than a nat of evidence for the relation."""
+    return bool(weaken(option.wording & ~(options.places_named([option]) * FULL), PER_NAT))
 
 
 def _unexplained(chosen: Sequence[Option], options: Options, lexicon: Lexicon) -> tuple[float, float]:

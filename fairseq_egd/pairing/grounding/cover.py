@@ -17,6 +17,7 @@ CYCLE = 2.0  # for one between entities that are joined already
 SIBLING = 0.3  # back for one more fact about the same head
 SECOND_PARENT = 1.5  # for one more with the same tail
 STRANGERS = 1.5  # for one that shares no list with those chosen
+REPEATED = 0.5  # of the cost of absent wording, for a relation that is worded already
 LIST_BONUS = 7.0  # for a whole list, where texts always state one
 LIST_DOUBT = 4.0  # against it, where they never do
 LISTS_TRIED = 6
@@ -46,11 +47,14 @@ def _assemble(options: Options, use_companions: bool) -> tuple[list[Option], flo
     group: dict[str, str] = {}  # entities joined by chosen facts share a value
     heads: set[str] = set()
     tails: set[str] = set()
+    topics: set[str] = set()
     ends, waiting, unexplained, total = options.ends, options.named, -1, 0.0
     while waiting:
         best, best_gain, best_prior, hopeful = None, 0.0, 0.0, []
         for option in waiting:
-            fact, _, head, tail, wording, _, absent, prior = option
+            fact, topic, head, tail, wording, _, absent, prior = option
+            if topic in topics:
+                absent *= REPEATED
             earned = (wording & unexplained).bit_count() / PER_NAT - absent
             if head not in group and tail not in group:
                 more, less = _earned_by_both(ends[head], ends[tail], unexplained)
@@ -79,6 +83,7 @@ def _assemble(options: Options, use_companions: bool) -> tuple[list[Option], flo
             companions.append(others)
         heads.add(best.head)
         tails.add(best.tail)
+        topics.add(best.topic)
         _join(group, best.head, best.tail)
         unexplained &= ~best.mask
         total += best_prior

@@ -26,7 +26,7 @@ from fairseq_egd.pairing.grounding.words import Words, words_of
 
 logger = logging.getLogger(__name__)
 
-LEAST_SAMPLE, MOST_SAMPLE = 6000, 30_000  # texts to learn from; in between, a sixth of the corpus
+LEAST_SAMPLE, MOST_SAMPLE = 6000, 15_000  # texts to learn from; in between, a sixth of the corpus
 PROGRESS_EVERY = 50_000
 
 
@@ -41,7 +41,7 @@ def ground(
     flat: Sequence[Triple] = (),
     evidence: Evidence | None = None,
 ) -> Grounding:
-    """Find the readable triples that each text states, from the two corpora alone and whatever their order."""
+    """Find the readable triples that each text states, from the two corpora alone, in any order."""
     with _collector_paused():
         documents = [words_of(text) for text in texts]
         distinct = dict.fromkeys(documents)
@@ -96,7 +96,7 @@ def _pieces(words: Words) -> list[Words]:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Grounding keeps millions of small objects without cycles; walking them would take a third of its time."""
+    """Grounding keeps millions of small objects without cycles, which the collector would walk in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -18,6 +18,7 @@ from fairseq_egd.pairing.grounding.words import is_number, words_of
 
 ROUNDS = 2
 PILOT = 500  # texts that give the first estimate of how often a text states a whole list
+MOST_ABSENT = 2.0  # the words of a phrase come and go together, so their costs do not simply add up
 ALIAS = 1.0  # nats for naming an entity by its surest alias
 SURE_ALIAS = 0.5  # the share of its uses from which an alias may vouch for a name in a model's output
 FLAG_CUE = 20  # a flag's words are common only because the flag is, so their background is this much lower
@@ -33,11 +34,14 @@ class Learner:
     def learn(self, labels: Rates, vocabulary: Collection[str]) -> Model:
         graph, evidence = self._graph, self._evidence
         flags = find_flags(self._sample, graph, labels) if evidence.flags else Flags()
-        labels = labels | flag_rates(flags, graph, labels, vocabulary)
+        seeds = flag_rates(flags, graph, labels, vocabulary)
+        labels = labels | seeds
         free = Counter(
             word for reading in self._sample for word, _ in words_outside(reading.words, reading.named)
         )
-        model = self._estimate({word: free[word] for word in vocabulary}, labels, {}, flags)
+        # A value's own words get a head start, or nothing would tell `no` from `yes`.
+        rare = {word: 0.01 for words in seeds.values() for word in words if word in vocabulary}
+        model = self._estimate({word: free[word] for word in vocabulary}, labels, rare, flags)
         model.list_trust = self._list_trust(self._covers(self._sample[:PILOT], model))
         for _ in range(ROUNDS):
             covers = self._covers(self._sample, model)
@@ -47,8 +51,7 @@ class Learner:
             model = self._estimate({word: free[word] for word in vocabulary}, rates, background, flags)
             model.list_trust = self._list_trust(covers)
             aliases = learn_aliases(covers, graph, self._lexicon) if evidence.aliases else []
-            for share, phrase, name in aliases:
-                model.aliases.setdefault(phrase, {})[name] = ALIAS - 2 * math.log(share)
+            _add_aliases(model, aliases, free, len(covers))
         self._lexicon.aliases = _sure(aliases)
         for _, relation, value in (graph.facts[fact] for facts in flags.facts.values() for fact in facts):
             absent = model.wordings[flag_topic(relation, value)].absent
@@ -62,7 +65,7 @@ class Learner:
         ]
 
     def _list_trust(self, covers: Sequence[Cover]) -> float:
-        """Three or more facts assembled freely make exactly a list 1 time in 20 by chance, 7 in 10 by design."""
+        """Three or more assembled facts are exactly a list 1 time in 20 by chance, 7 in 10 by design."""
         if not self._evidence.whole_lists:
             return 0.0
         sets = [
@@ -86,15 +89,26 @@ class Learner:
             for word, rate in background.items()
             if rate > CONTENT and free[word] > 2 and not is_number(word)
         }
-        wordings = {
-            topic: Wording(
-                {word: run_of(amount) for word, amount in nats.items()},
-                math.fsum(rates[topic][word] for word in nats),
-            )
-            for topic, nats in lexicon.wordings.items()
-        }
+        wordings = {}
+        for topic, nats in lexicon.wordings.items():
+            absent = math.fsum(rates[topic][word] for word in nats)
+            if topic in self._graph.relations:  # a flag's values differ in little but this cost
+                absent = min(absent, MOST_ABSENT)
+            wordings[topic] = Wording({word: run_of(amount) for word, amount in nats.items()}, absent)
         worth = {rate: packable(math.log1p(1 / rate)) for rate in set(outside_names.values())}
         return Model({word: worth[rate] for word, rate in outside_names.items()}, wordings, flags)
+
+
+def _add_aliases(model: Model, aliases: Sequence[Alias], free: Counter[str], texts: int) -> None:
+    naming = set()
+    for share, phrase, name in aliases:
+        model.aliases.setdefault(phrase, {})[name] = ALIAS - 2 * math.log(share)
+        if len(phrase) == 1 and share >= SURE_ALIAS:  # then it is neither background nor wording
+            naming.add(word := phrase[0])
+            model.worth[word] = packable(math.log1p(texts / (free[word] * (1 - share) + 0.5)))
+    for wording in model.wordings.values():
+        for word in naming & wording.runs.keys():
+            del wording.runs[word]
 
 
 def _sure(aliases: Sequence[Alias]) -> dict[str, list[str]]:
@@ -107,7 +121,7 @@ def _sure(aliases: Sequence[Alias]) -> dict[str, list[str]]:
 
 
 def _inflections(cover: Cover) -> Iterator[tuple[str, str]]:
-    """Each word of a chosen name that the text lacks, with each other word that stands in that name's place."""
+    """Each word of a chosen name that the text lacks, with each other word in that name's place."""
     words, places, spots, _ = cover.options.reading
     for name in {name for option in cover.chosen for name in (option.head, option.tail)} & spots.keys():
         if not spots[name].whole:

@@ -14,13 +14,14 @@ from fairseq_egd.pairing.grounding.words import Words, is_number, spans_of, word
 
 ALIAS_SCORE = 0.7
 WORDS_RELATION = 1.0  # nats of evidence from which a word counts as part of a relation's wording
+FLAG_MARK = "\t"  # no readable name holds one
 FLAG_WINDOW = 4, 1  # words before and after a flag's cue that tell its value
 _LABEL_EVIDENCE = 4.0  # for a word of a relation that no text was seen to state
 
 
 def flag_topic(relation: str, value: str) -> str:
-    """The key of a flag's wording; no readable name holds a tab."""
-    return f"{relation}\t{value}"
+    """The key of the wording of one value of a flag."""
+    return relation + FLAG_MARK + value
 
 
 class Mention(NamedTuple):
@@ -162,14 +163,14 @@ class Lexicon:
                 step, score = (1, 1), min(score, 0.85)
             else:
                 # Fillers may differ inside a name, never at its ends: `Serie A` is not `Serie B`.
-                inside = 0 < wanted < len(form) - 1 and len(form[wanted]) > 1
-                step = (1, 0) if inside and self.content(form[wanted]) == 0 else (0, 1)
                 skips, score = skips + 1, min(score, 0.9)
-                if (
-                    step == (0, 1)
-                    and (not wanted or self.content(words[at]) > 0)
-                    or skips > 1 + len(form) // 2
-                ):
+                if not wanted or skips > 1 + len(form) // 2:
+                    return None
+                if wanted < len(form) - 1 and len(form[wanted]) > 1 and self.content(form[wanted]) == 0:
+                    step = 1, 0
+                elif self.content(words[at]) == 0 or _is_date_sign(words[at], form):
+                    step = 0, 1
+                else:
                     return None
             wanted, at = wanted + step[0], at + step[1]
         return at - 1, score
@@ -188,6 +189,11 @@ def _joined(form: Words, words: Words) -> tuple[int, int] | None:
                 if "".join(parts[:count]) == whole:
                     return (count, 1) if flip == 1 else (1, count)
     return None
+
+
+def _is_date_sign(word: str, form: Words) -> bool:
+    """Such as the one-letter words for year and month in `1927年7月23`."""
+    return len(word) == 1 and not word.isascii() and word.isalpha() and all(map(is_number, form))
 
 
 def _qualified_otherwise(form: Form, words: Words, following: str) -> bool:

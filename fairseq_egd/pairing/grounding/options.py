@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fairseq_egd.pairing.grounding.graph import Graph
-from fairseq_egd.pairing.grounding.lexicon import FLAG_WINDOW, flag_topic
+from fairseq_egd.pairing.grounding.lexicon import FLAG_MARK, FLAG_WINDOW, flag_topic
 from fairseq_egd.pairing.grounding.masks import FULL, PER_NAT, WIDTH, pack, weaken, window
 from fairseq_egd.pairing.grounding.model import Model, Reading, Spot
 from fairseq_egd.pairing.grounding.spotting import NESTED
@@ -44,7 +44,7 @@ class Option(NamedTuple):
 
     @property
     def is_flag(self) -> bool:
-        return self.tail is self.topic
+        return FLAG_MARK in self.topic
 
 
 _UNNAMED = End(0, UNNAMED)
@@ -68,7 +68,8 @@ class Options:
 
     def likelihood(self, options: Iterable[Option]) -> float:
         """The evidence of the words explained, each once, less what is missing from names and wording."""
-        covered, cost, names = 0, 0.0, {}
+        covered, cost = 0, 0.0
+        names: dict[str, None] = {}  # ordered, so that the sum is the same in every run
         for _, _, head, tail, _, mask, absent, _ in options:
             covered |= mask
             cost += absent

@@ -81,9 +81,10 @@ class Spotter:
             for other in self._variants[word]:
                 reach[other] = reach.get(other, 0) | places[word]
                 credit.setdefault(other, VARIANT_SHARE)
-        rare = sum([found for word, found in places.items() if word not in self._common])
-        keys = [*reach, *pairwise(words), *zip(words, words[1:], words[2:], strict=False)]
+        rare = sum([at for word, at in places.items() if word not in self._common])
+        keys: list[str | Words] = [*reach, *pairwise(words), *zip(words, words[1:], words[2:], strict=False)]
         spots: dict[str, Spot] = {}
+        found: Spot | None
         for number in sorted(set().union(*filter(None, map(self._index.get, keys)))):
             form, shares, least, names = entry = self._entries[number]
             present = 0.0
@@ -97,7 +98,9 @@ class Spotter:
                 found = Spot(firm, reach[form[0]] ^ firm, MISSING * (1 - present), present == 1)
             else:
                 found = _in_order(form, reach, present) or _in_part(entry, reach, credit, rare)
-            for name, cost in names if found else ():
+            if found is None:
+                continue
+            for name, cost in names:
                 spot = Spot(found.firm, found.loose, found.cost + cost, found.whole) if cost else found
                 spots[name] = _merge(spots[name], spot) if name in spots else spot
         return Reading(words, places, *_without_shadowed(spots))

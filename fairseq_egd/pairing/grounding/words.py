@@ -12,15 +12,19 @@ Words = tuple[str, ...]
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
 _WORD = regex.compile(
-    rf"""(?:\p{{Lu}}(?:\.\p{{Lu}})+(?!{_LETTER})              # U.S.A
-    |\p{{Lu}}(?:\.\ \p{{Lu}}(?=\.\ ))+                       # T. S. Eliot
-    |{_LETTER}[{_LETTER}\p{{M}}]*
-    |\d{{1,2}}(?=\.\d{{1,2}}\.\d{{4}}(?!\d))|(?<=(?<![\d.])\d{{1,2}}\.)\d{{1,2}}(?=\.\d{{4}}(?!\d))  # 23.07.1927
-    |\d{{4}}(?=\.\d\d\.\d\d(?![.,]?\d))|(?<=(?<![\d.])\d{{4}}\.)\d\d(?=\.\d\d(?![.,]?\d))          # 1927.07.23
-    |(?:(?<![^\s(\[:=])[-−])?\d+(?:[.,]\d+)*(?:[eE][-+]?\d{{1,2}}\b|(?:st|nd|rd|th)\b)?
-    |(?<![^\s(])\.\d+                                       # .25
-    |\p{{L}}\p{{M}}*)""",
-    regex.VERBOSE | regex.V1,
+    "|".join(
+        [
+            rf"\p{{Lu}}(?:\.\p{{Lu}})+(?!{_LETTER})",  # U.S.A
+            r"\p{Lu}(?:\. \p{Lu}(?=\. ))+",  # T. S. Eliot
+            rf"{_LETTER}[{_LETTER}\p{{M}}]*",
+            r"\d\d?(?=\.\d\d?\.\d{4}(?!\d))|(?<=(?<![\d.])\d\d?\.)\d\d?(?=\.\d{4}(?!\d))",  # 23.07.1927
+            r"\d{4}(?=\.\d\d\.\d\d(?![.,]?\d))|(?<=(?<![\d.])\d{4}\.)\d\d(?=\.\d\d(?![.,]?\d))",  # 1927.07.23
+            r"(?:(?<![^\s(\[:=])[-−])?\d+(?:[.,]\d+)*(?:[eE][-+]?\d\d?\b|(?:st|nd|rd|th)\b)?",  # -1,202.5
+            r"(?<![^\s(])\.\d+",  # .25
+            r"\p{L}\p{M}*",
+        ]
+    ),
+    regex.V1,
 )
 _ACCENTS = re.compile("[\u0300-\u036f. ]")
 _NUMBER = re.compile(r"(-?)([\d.,]+)(?:e([-+]?\d+))?")
