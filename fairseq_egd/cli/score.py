@@ -78,8 +78,10 @@ def run(args: argparse.Namespace) -> None:
     from fairseq_egd.evaluation.text import Corpus, chrf, e2e_scores
 
     options = reading_options(args)
-    hypotheses = read_hypotheses(args.hyp, options, args.triples)
     references = read_references(args.refs, options, args.triples)
+    # An output may spell a name as the opaque id that only the references label.
+    labels = {name: label for entry in references for name, label in entry.labels.items()}
+    hypotheses = read_hypotheses(args.hyp, options, args.triples, labels)
     triples = args.triples or _is_extraction(hypotheses, references)
     pairs = _pair(hypotheses, references, triples, args)
     kept = [(said, wanted) for said, wanted in pairs if (wanted.triples if triples else wanted.texts)]

@@ -1,5 +1,6 @@
 """Reading any system's output file and its references for `egd score`."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,11 +17,13 @@ from fairseq_egd.data.triples import Entry, Triple, Triples, clean_text, readabl
 from fairseq_egd.errors import UserError
 
 
-def read_hypotheses(path: Path, options: ReadOptions, typed_triples: bool) -> list[Entry]:
+def read_hypotheses(
+    path: Path, options: ReadOptions, typed_triples: bool, labels: dict[str, str]
+) -> list[Entry]:
     """One entry an output. A malformed triple is the system's mistake, so it is kept, to count as wrong."""
     kind = _format(path, options)
     if kind not in ("lines", "jsonl"):
-        return [_cleaned(entry) for entry in read_entries(path, options)]
+        return [_cleaned(entry, labels) for entry in read_entries(path, options)]
     entries = []
     for number, line in enumerate(_lines(path, options), 1):
         try:
@@ -30,20 +33,20 @@ def read_hypotheses(path: Path, options: ReadOptions, typed_triples: bool) -> li
                 entries.append(_row(load_json(line)))
         except UserError as error:
             raise UserError(str(error), path, number) from None
-    return [_cleaned(entry) for entry in entries]
+    return [_cleaned(entry, labels) for entry in entries]
 
 
 def read_references(paths: Sequence[Path], options: ReadOptions, typed_triples: bool) -> list[Entry]:
     """Several plain files hold one reference a line each; other files follow one another."""
     if typed_triples or any(_format(path, options) != "lines" for path in paths):
         entries = (read_entries(path, options, "triples" if typed_triples else "any") for path in paths)
-        return [_cleaned(entry) for entry in chain.from_iterable(entries)]
+        return [_cleaned(entry, {}) for entry in chain.from_iterable(entries)]
     files = [_lines(path, options) for path in paths]
     for path, lines in zip(paths, files, strict=True):
         if len(lines) != len(files[0]):
             raise UserError(f"has {len(lines)} lines, but {paths[0]} has {len(files[0])}", path)
     groups = _groups(files[0]) if len(files) == 1 else zip(*files, strict=True)
-    return [_cleaned(Entry(texts=tuple(group))) for group in groups]
+    return [_cleaned(Entry(texts=tuple(group)), {}) for group in groups]
 
 
 def _format(path: Path, options: ReadOptions) -> str:
@@ -73,9 +76,10 @@ def _groups(lines: list[str]) -> Iterator[list[str]]:
             group = []
 
 
-def _cleaned(entry: Entry) -> Entry:
-    triples = tuple(readable(with_bracketed_iris(triple), entry.labels) for triple in entry.triples)
-    return Entry(triples, tuple(filter(None, map(clean_text, entry.texts))), entry.id)
+def _cleaned(entry: Entry, labels: dict[str, str]) -> Entry:
+    named = ChainMap(dict(entry.labels), labels)
+    triples = tuple(readable(with_bracketed_iris(triple), named) for triple in entry.triples)
+    return replace(entry, triples=triples, texts=tuple(filter(None, map(clean_text, entry.texts))))
 
 
 def _malformed(written: object) -> Triple:

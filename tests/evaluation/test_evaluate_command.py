@@ -94,3 +94,26 @@ def test_mistakes_get_one_line(egd, save, answers, tmp_path):
         result = egd("evaluate", *arguments)
         assert (result.status, result.out, result.err.count("\n")) == (2, "", 1), message
         assert message in result.err
+
+
+def test_a_model_scores_as_its_saved_outputs_and_its_commands_do(egd, sample, sample_model, tmp_path):
+    held_out, saved, options = sample / "held_out.jsonl", tmp_path / "said.jsonl.gz", ["--json", "--no-java"]
+    scores = json.loads(egd("evaluate", sample_model, held_out, "--fast", "--outputs", saved, *options).out)
+    assert scores == json.loads(egd("evaluate", saved, *options).out)
+    assert {"task", "round", "round_trip_f1"} <= load_outputs(saved).history[-1].keys()
+    for command, key, expected in [
+        ("extract", "f1", scores["f1"]),
+        ("describe", "BLEU", scores["e2e"]["BLEU"]),
+    ]:
+        hypotheses = tmp_path / f"{command}.jsonl"
+        hypotheses.write_bytes(egd(command, sample_model, held_out, "--fast", "--to", "jsonl").out.encode())
+        found = json.loads(egd("score", "--hyp", hypotheses, "--refs", held_out, *options).out)
+        assert found[key] == approx(expected) and expected > 0
+
+
+def test_a_model_without_references_gets_round_trip_scores(egd, sample_model, tmp_path):
+    (tmp_path / "texts.txt").write_text(
+        "Jonas Lind works as a lawyer.\n\nGarstad has a population of 3300.\n"
+    )
+    scores = json.loads(egd("evaluate", sample_model, tmp_path / "texts.txt", "--json").out)
+    assert scores["round_trip_bleu"] > 0 and "bleu" not in scores and scores["skipped"] == 3

@@ -113,6 +113,11 @@ def test_malformed_and_rotated_triples_are_wrong(score, extracted, flags):
     assert (scores["precision"], scores["recall"], scores["f1"]) == approx((1 / 3, 1 / 2, 2 / 5))
 
 
+def test_an_id_and_its_label_in_the_references_are_one_name(score):
+    stated = [{"triples": [["Q1", "job", "pilot"], ["Q1", "age", "30"]], "labels": {"Q1": "Ada"}}]
+    assert score([{"triples": [["Q1", "job", "pilot"], ["Ada", "age", "30"]]}], stated).scores["f1"] == 1
+
+
 def test_an_extractor_may_answer_each_text(score):
     triples = STATED[0]["triples"]
     scores = score(
