@@ -5,12 +5,17 @@ from dataclasses import dataclass
 
 from fairseq_egd.data.triples import Triple
 from fairseq_egd.inference.anchoring import Anchor, Anchors
-from fairseq_egd.inference.passage import Passage
+from fairseq_egd.inference.knowledge import kind_of
 from fairseq_egd.inference.translators import Reading
 from fairseq_egd.pairing.grounding import Mention
 
+MOST_VALUES = 8  # of one passage, for which further claims are made
 
-@dataclass
+
+FURTHER = 3  # claims for each of them
+
+
+@dataclass(eq=False)
 class Claim:
     triple: Triple
     head: Mention | None
@@ -19,16 +24,18 @@ class Claim:
     chance: float = 0.0  # the extractor's probability of the triple's own tokens
     guessed: bool = False  # one of its names replaces a name that the text does not have
     gain: float | None = None  # nats by which the triple makes the text likelier to the generator
+    lead: float = 0.0  # and by which it does so better than any other triple with its tail
+    own_odds: float | None = None  # log-odds before the generator and other claims are heard
     confidence: float = 0.0
 
 
-def claims_of(passage: Passage, readings: list[Reading], subject: str | None) -> list[Claim]:
+def claims_of(anchors: Anchors, readings: list[Reading], subject: str | None) -> list[Claim]:
     """`subject` is what the text before this one was about, for which a pronoun may stand."""
-    knowledge, anchors = passage.knowledge, Anchors(passage)
+    knowledge = anchors.passage.knowledge
     claims: dict[Triple, Claim] = {}
-    top = max((reading.total for reading in readings), default=0)
-    weights = [math.exp(reading.total - top) for reading in readings]
-    for reading, weight in sorted(zip(readings, weights, strict=True), key=lambda pair: -pair[1]):
+    # By probability a token, as the search ranks them: whole probabilities would favour short lists.
+    weights = [math.exp((one.score - readings[0].score) * readings[0].length) for one in readings]
+    for reading, weight in zip(readings, weights, strict=True):
         seen = set()
         for read, (head, tail) in anchors.of_list(reading.chances).items():
             head = head or (Anchor(subject, None) if subject else None)
@@ -46,3 +53,31 @@ def claims_of(passage: Passage, readings: list[Reading], subject: str | None) ->
         if mentioned[triple.tail]:
             claims.setdefault(triple, Claim(triple, mentioned[triple.head], mentioned[triple.tail]))
     return list(claims.values())
+
+
+def further_claims(anchors: Anchors, claims: list[Claim], believed: list[Claim]) -> list[Claim]:
+    """For each value that no believed claim accounts for, the heads and relations that fit it best."""
+    passage, knowledge = anchors.passage, anchors.passage.knowledge
+    stated = {
+        name: span for c in believed for name, span in ((c.triple.tail, c.tail), (c.triple.head, c.head))
+    }
+    taken = [span for name, mention in stated.items() for span in (*passage.mentions(name), mention) if span]
+    values = sorted(anchors.unclaimed(taken)[:MOST_VALUES])
+    names = [anchors.named(value, None) for value in values]
+    heads = stated | {name: mention for name, mention, _ in names if kind_of(name) == "name"}
+    subjects = {claim.triple.head for claim in believed} or list(heads)[:1]
+    worded, seen = knowledge.relations_worded_by(passage.words), {claim.triple for claim in claims}
+    further = []
+    for value, (name, _, _) in zip(values, names, strict=True):
+        fits = {}
+        for relation in dict.fromkeys([*worded, *knowledge.relations_with_tail(name)]):
+            if value.kind in (usage := knowledge.usage(relation)).examples:
+                fit = passage.wording_near(relation, value) + 0.7 * (name in usage.tails)
+                for head in heads.keys() - {name}:
+                    fits[head, relation] = fit + 0.5 * (head in usage.heads) + 0.4 * (head in subjects)
+        for head, relation in sorted(sorted(fits), key=fits.__getitem__, reverse=True)[:FURTHER]:
+            tail = anchors.named(value, relation)
+            if (triple := Triple(head, relation, tail.name)) not in seen and head != tail.name:
+                seen.add(triple)
+                further.append(Claim(triple, heads[head], tail.mention))
+    return further

@@ -16,10 +16,10 @@ from fairseq_egd.inference.splitting import halves, list_parts
 from fairseq_egd.inference.translators import Draft, Reading, Translators
 
 FINALISTS = 3  # drafts of one list that are read back
-READ_BACK = 0.2  # the extractor's probability from which a triple counts as read back
+READ_BACK = 0.1  # the extractor's probability from which a triple counts as read back
 WORDED = 0.5  # the lexicon's score from which a text counts as wording a relation
 # What a fault costs a draft, against its log-probability a token.
-VAGUE, STRAY, REPEAT, MENDED, UNREAD, READING = 0.05, 0.02, 0.1, 0.05, 0.1, 0.1
+VAGUE, STRAY, REPEAT, MENDED, UNREAD, READING = 0.05, 0.02, 0.1, 0.05, 0.1, 0.5
 
 
 @dataclass
@@ -94,9 +94,7 @@ class Describer:
         best = -math.inf
         for (merit, seen), reading in finalists:
             statuses = {triple: self._status(triple, seen, reading) for triple in part.triples}
-            merit += READING * reading.total / len(statuses) - UNREAD * sum(
-                s != "verified" for s in statuses.values()
-            )
+            merit += READING * reading.score - UNREAD * sum(s != "verified" for s in statuses.values())
             if merit > best and all(statuses.values()):
                 best, part.text = merit, seen.text
                 part.statuses = {triple: status for triple, status in statuses.items() if status}
@@ -104,27 +102,33 @@ class Describer:
 
     def _status(self, triple: Triple, seen: Review, reading: Reading) -> Status | None:
         """None if there is too little sign that the text states the triple."""
-        if reading.chances.get(triple, 0) >= READ_BACK:
-            return "verified"
+        read = reading.chances.get(triple, 0) >= READ_BACK
         worded = self._knowledge.lexicon.wording(triple.relation, seen.text) >= WORDED
         if triple.head in seen.vague or triple.tail in seen.vague:
-            return None
-        return "verified" if worded else "unverified"
+            return "verified" if read else None
+        return "verified" if read or worded else "unverified"
 
     def _retry(self, part: _Part, best: Review | None) -> list[_Part]:
-        if best and best.lost and not part.aliases:
-            known = self._knowledge.names.entities
-            strange = [
-                n
-                for n in names_of(part.triples)
-                if n not in known or len(part.triples) == 1 and n in best.lost
-            ]
-            if set(strange) & set(best.lost):
-                part.aliases = stand_ins(part.triples, strange, self._knowledge)
-                if part.aliases:
-                    return [part]
+        if best and not part.aliases:
+            names, known = names_of(part.triples), self._knowledge.names.entities
+            failed = (
+                best.lost + best.vague if len(part.triples) == 1 else [n for n in best.lost if n not in known]
+            )
+            strange = [name for name in names if name in failed or name not in known]
+            if failed and (aliases := stand_ins(part.triples, strange, self._knowledge)):
+                part.aliases = aliases
+                return [part]
         if len(part.triples) == 1:
             part.text, part.statuses = plain_sentence(*part.triples), dict.fromkeys(part.triples, "fallback")
             return []
-        part.parts = list(map(_Part, halves(part.triples)))
+        part.parts = list(map(_Part, _parts(part.triples, best)))
         return part.parts
+
+
+def _parts(triples: Triples, best: Review | None) -> list[Triples]:
+    """The triples that the best draft stated and the few that it did not, or else two halves."""
+    lost = best.lost or best.vague if best else []
+    left = tuple(triple for triple in triples if triple.head in lost or triple.tail in lost)
+    if 0 < len(left) <= len(triples) / 2:
+        return [tuple(t for t in triples if t not in left), left]
+    return halves(triples)

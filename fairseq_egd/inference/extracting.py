@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fairseq_egd.data.triples import Triple, Triples, clean_text
-from fairseq_egd.inference.claims import Claim, claims_of
+from fairseq_egd.inference.anchoring import Anchors
+from fairseq_egd.inference.claims import Claim, claims_of, further_claims
 from fairseq_egd.inference.knowledge import Knowledge
-from fairseq_egd.inference.passage import Passage
+from fairseq_egd.inference.passage import Passage, overlap
 from fairseq_egd.inference.results import Fact, Span
 from fairseq_egd.inference.splitting import passages
 from fairseq_egd.inference.translators import Translators
 from fairseq_egd.inference.weighing import weigh
 from fairseq_egd.pairing.grounding import Mention
 
-DOUBT = 0.05  # a claim whose confidence is further than this from 0 and 1 is put to the generator
+DOUBT = 0.03  # a claim whose confidence is further than this from 0 and 1 is put to the generator
 MOST_DOUBTS = 4  # of one passage
 
 
@@ -39,8 +40,12 @@ class Extractor:
             for _ in some:
                 part, beam = next(readings)
                 passage = Passage(part, self._knowledge)
-                claims = claims_of(passage, beam, subject)
+                anchors = Anchors(passage)
+                claims = claims_of(anchors, beam, subject)
                 believed = weigh(claims, passage)
+                if further := further_claims(anchors, claims, believed):
+                    claims += further
+                    believed = weigh(claims, passage)
                 weighed.append((passage, claims, believed))
                 subject = max(
                     heads := Counter(c.triple.head for c in believed), key=heads.__getitem__, default=None
@@ -51,25 +56,48 @@ class Extractor:
 
     def _ask_generator(self, weighed: list[tuple[Passage, list[Claim], list[Claim]]]) -> None:
         """Settle doubtful claims by whether the text is likelier from a list with them than from one without."""
-        trials = []
-        for passage, claims, believed in weighed:
-            doubtful = sorted(claims, key=lambda claim: abs(claim.confidence - 0.5))[:MOST_DOUBTS]
-            for claim in doubtful:
-                rest = [other for other in believed if other is not claim and not _rivals(claim, other)]
-                if DOUBT < claim.confidence < 1 - DOUBT and rest:
-                    trials.append((claim, clean_text(passage.text), _listed([*rest, claim]), _listed(rest)))
-        pairs = list(dict.fromkeys((triples, text) for _, text, *both in trials for triples in both))
+        trials = [
+            [
+                (claim, clean_text(passage.text), *_lists(claim, believed))
+                for claim in _doubtful(claims, believed)
+            ]
+            for passage, claims, believed in weighed
+        ]
+        asked = ((triples, text) for some in trials for _, text, *both in some for triples in both if triples)
+        pairs = list(dict.fromkeys(asked))
         scores = self._translators.likelihoods([triples for triples, _ in pairs], [text for _, text in pairs])
         likelihood = dict(zip(pairs, scores, strict=True))
-        for claim, text, with_it, without in trials:
-            claim.gain = likelihood[with_it, text] - likelihood[without, text]
-        for passage, claims, _ in weighed:
-            if any(claim.gain is not None for claim in claims):
+        for (passage, claims, _), some in zip(weighed, trials, strict=True):
+            fits = [(claim, likelihood[with_it, text]) for claim, text, with_it, _ in some]
+            for claim, text, with_it, without in some:
+                fit = likelihood[with_it, text]
+                claim.gain = fit - likelihood[without, text] if without else None
+                claim.lead = fit - max((its for other, its in fits if _rivals(claim, other)), default=fit)
+            if some:
                 weigh(claims, passage)
 
 
+def _doubtful(claims: list[Claim], believed: list[Claim]) -> list[Claim]:
+    """The claims nearest to even odds, and the believed ones that they would replace."""
+    nearest = sorted(claims, key=lambda claim: abs(claim.confidence - 0.5))[:MOST_DOUBTS]
+    doubtful = [claim for claim in nearest if DOUBT < claim.confidence < 1 - DOUBT]
+    return doubtful + [
+        one for one in believed if one not in doubtful and any(_rivals(one, c) for c in doubtful)
+    ]
+
+
+def _lists(claim: Claim, believed: list[Claim]) -> tuple[Triples, Triples]:
+    """What is believed with the claim in place of any rival, and without either."""
+    rest = [
+        other for other in believed if other is not claim and (claim in believed or not _rivals(claim, other))
+    ]
+    return _listed([*rest, claim]), _listed(rest)
+
+
 def _rivals(one: Claim, other: Claim) -> bool:
-    return False
+    if one.tail and other.tail:
+        return one is not other and (overlap(one.tail, other.tail) or one.triple[::2] == other.triple[::-2])
+    return one is not other and one.triple[:2] == other.triple[:2]
 
 
 def _in_order(claims: list[Claim]) -> list[Claim]:

@@ -68,6 +68,12 @@ class Knowledge:
             self._wordings[relation] = label | self.lexicon.wordings.get(relation, {})
         return self._wordings[relation]
 
+    def relations_worded_by(self, words: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(relation for word in words for relation in self._by_wording.get(word, ())))
+
+    def relations_with_tail(self, name: str) -> list[str]:
+        return [relation for relation, usage in self._usages.items() if name in usage.tails]
+
     def nearest_relation(self, name: str) -> str | None:
         """The KB's relation of this name, or the one that it is a slip for."""
         if name in self.names.relations:
@@ -102,6 +108,15 @@ class Knowledge:
             usages[relation].heads[head] += 1
             usages[relation].tails[tail] += 1
         return usages
+
+    @cached_property
+    def _by_wording(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for relation in self.names.relations:
+            for word, nats in self.wording(relation).items():
+                if nats >= WORDS_RELATION and self.lexicon.content(word) + nats > 2 * WORDS_RELATION:
+                    index[word].append(relation)
+        return index
 
     @cached_property
     def _links(self) -> dict[str, dict[str, list[str]]]:

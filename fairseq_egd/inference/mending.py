@@ -1,4 +1,4 @@
-"""Putting right the names in a draft: those that the generator garbled, and those that stood in for others."""
+"""Putting right the names in a draft: garbled ones, and those that stood in for others."""
 
 from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.inference.knowledge import AMOUNT, Knowledge, kind_of
@@ -11,7 +11,7 @@ Edit = tuple[int, int, str]  # a span, and the name to put there
 
 
 def mend(review: Review, passage: Passage) -> str:
-    """Spell out each lost name where the text has something much like it, or one wrong number in its place."""
+    """Spell out each lost name where the text has a near miss, or one wrong number in its place."""
     kept = [name for name in names_of(review.order) if name not in review.lost]
     taken: list[tuple] = [mention for name in kept for mention in passage.mentions(name)]
     values = [one for one in dates_and_numbers(passage) if not any(overlap(one, span) for span in taken)]
@@ -33,7 +33,10 @@ def stand_ins(triples: Triples, names: list[str], knowledge: Knowledge) -> dict[
     """For each of these names, a KB name that plays the same part, which the generator knows how to write."""
     used = {word for name in names_of(triples) for word in words_of(name)}
     chosen = {}
-    for name in names:
+    slot_values = {t for _, r, t in triples if knowledge.usage(r).closed and t in knowledge.usage(r).tails}
+    for name in (
+        name for name in names if name not in slot_values
+    ):  # a text may hold those without naming them
         roles = [knowledge.usage(relation).heads for head, relation, _ in triples if head == name]
         roles += [knowledge.usage(relation).tails for _, relation, tail in triples if tail == name]
         fitting = [

@@ -1,5 +1,6 @@
 """One text, and where it states names."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -10,7 +11,9 @@ from fairseq_egd.inference.knowledge import Knowledge
 from fairseq_egd.pairing.grounding import Mention
 from fairseq_egd.pairing.grounding.words import Words, is_number, spans_of, words_of
 
+REACH = 30  # characters, over which a word's bearing on a name falls to about a third
 LOOSE = 0.6  # the score of a mention that has all of a name's words, but altered or in another order
+PARTLY = 0.4 * LOOSE  # the least score of a loose mention that supports a name
 
 
 def overlap(one: tuple, other: tuple) -> bool:
@@ -47,7 +50,7 @@ class Passage:
         self.text, self.knowledge, self.lexicon = text, knowledge, knowledge.lexicon
         self.words, self.spans = words_of(text), spans_of(text)
         self._mentions: dict[str, list[Mention]] = {}
-        self._loose: dict[str, Mention | None] = {}
+        self._loose: dict[tuple, Mention | None] = {}
 
     def mentions(self, name: str) -> list[Mention]:
         """Where the text has the name, whole or in a usual short form."""
@@ -60,19 +63,21 @@ class Passage:
         taken = [mention for other in others if other != name for mention in self.mentions(other)]
         return [one for one in self.mentions(name) if not any(inside(one, other) for other in taken)]
 
-    def loose_mention(self, name: str) -> Mention | None:
-        """The stretch that has most of the name's words, and all of its numbers."""
-        if name not in self._loose:
-            self._loose[name] = max(self._stretches(name), key=lambda one: one.score, default=None)
-        return self._loose[name]
+    def loose_mention(self, name: str, taken: tuple[tuple, ...] = ()) -> Mention | None:
+        """The stretch outside `taken` that has most of the name's words, and all of its numbers."""
+        if (name, taken) not in self._loose:
+            self._loose[name, taken] = max(
+                self._stretches(name, taken), key=lambda one: one.score, default=None
+            )
+        return self._loose[name, taken]
 
-    def _stretches(self, name: str) -> Iterator[Mention]:
+    def _stretches(self, name: str, taken: tuple[tuple, ...]) -> Iterator[Mention]:
         wanted = [word for word in _core_words(name) if self.lexicon.content(word) > 0]
         hits = sorted(
             (at, word)
             for word in set(wanted)
             for at in self._by_initial.get(word[0], ())
-            if _resembles(word, self.words[at])
+            if _resembles(word, self.words[at]) and not any(overlap(self.spans[at], span) for span in taken)
         )
         for first, _ in hits:
             near = [(at, word) for at, word in hits if first <= at <= first + len(_core_words(name)) + 1]
@@ -98,12 +103,24 @@ class Passage:
 
     def cue(self, relation: str) -> int | None:
         """Where the word stands that best words the relation."""
-        evidence = dict.fromkeys(words_of(relation), 1.0) | self.lexicon.wordings.get(relation, {})
-        nats, start = max(
-            ((evidence.get(word, 0), start) for word, (start, _) in zip(self.words, self.spans, strict=True)),
-            default=(0, 0),
+        return max(self._cues(relation), default=(0, None))[1]
+
+    def wording_near(self, relation: str, span: tuple) -> float:
+        """How strongly the words around a span word the relation, 0-1."""
+        nats = sum(
+            nats * math.exp(-max(span[0] - end, start - span[1]) / REACH)
+            for nats, start, end in self._cues(relation)
+            if not overlap((start, end), span)
         )
-        return start if nats else None
+        return 1 - math.exp(-nats / 4)
+
+    def _cues(self, relation: str) -> list[tuple[float, int, int]]:
+        evidence = self.knowledge.wording(relation)
+        return [
+            (evidence[word], *span)
+            for word, span in zip(self.words, self.spans, strict=True)
+            if word in evidence
+        ]
 
     def looks_like_name(self, at: int) -> bool:
         """Whether a word is capitalised, and not merely for opening a sentence."""

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import Triple, Triples
-from fairseq_egd.inference.passage import LOOSE, Passage, overlap
+from fairseq_egd.inference.passage import PARTLY, Passage, overlap
 from fairseq_egd.pairing.grounding import Mention
 from fairseq_egd.pairing.grounding.words import is_number, words_of
 
@@ -34,7 +34,8 @@ def names_of(triples: Triples) -> list[str]:
 def review(triples: Triples, passage: Passage) -> Review:
     names = names_of(triples)
     own = {name: _intact(name, names, passage) for name in names}
-    loose = {name: _reworded(name, triples, passage) for name in names if not own[name]}
+    stated = tuple(mention for mentions in own.values() for mention in mentions)
+    loose = {name: _reworded(name, stated, passage) for name in names if not own[name]}
     places = own | {name: [mention] for name, mention in loose.items() if mention}
     vague = [name for name in loose if loose[name] or _is_slot_value(name, triples, passage)]
 
@@ -77,11 +78,12 @@ def _intact(name: str, names: list[str], passage: Passage) -> list[Mention]:
     return []
 
 
-def _reworded(name: str, triples: Triples, passage: Passage) -> Mention | None:
-    if name in passage.knowledge.names.entities:
-        mention = passage.loose_mention(name)
-        return mention if mention and mention.score >= 0.4 * LOOSE else None
-    return None
+def _reworded(name: str, stated: tuple[Mention, ...], passage: Passage) -> Mention | None:
+    """Where a KB name stands in part, or inside another: a text about `Oslo Mills` may leave `Oslo` at that."""
+    if name not in passage.knowledge.names.entities:
+        return None
+    mention = passage.loose_mention(name, stated)
+    return mention if mention and mention.score >= PARTLY else next(iter(passage.mentions(name)), None)
 
 
 def _is_slot_value(name: str, triples: Triples, passage: Passage) -> bool:

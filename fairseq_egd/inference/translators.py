@@ -22,8 +22,9 @@ class Draft(NamedTuple):
 
 
 class Reading(NamedTuple):
-    chances: dict[Triple, float]  # each well-formed triple's probability, given those before it
-    total: float  # log-probability of the whole list
+    chances: dict[Triple, float]  # for each well-formed triple, the probability of its least likely token
+    score: float  # log-probability a token
+    length: int
 
 
 class Translators:
@@ -78,8 +79,8 @@ class Translators:
         chances: dict[Triple, float] = {}
         for triple, start, stop in self.subwords.triple_spans(tokens):
             if triple:
-                chances.setdefault(triple, math.exp(sum(scores[start:stop])))
-        return Reading(chances, sum(scores))
+                chances.setdefault(triple, math.exp(min(scores[start:stop])))
+        return Reading(chances, sum(scores) / len(scores), len(scores))
 
 
 def _capped(sources: list[list[int]]) -> list[list[int]]:

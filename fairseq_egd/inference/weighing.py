@@ -7,42 +7,54 @@ from fairseq_egd.inference.knowledge import kind_of
 from fairseq_egd.inference.passage import Passage, overlap
 from fairseq_egd.inference.results import MIN_CONFIDENCE
 from fairseq_egd.pairing.grounding import Mention
+from fairseq_egd.pairing.grounding.words import words_of
 
 LOG_ODDS = {
-    "start": -4.0,
-    "belief": 2.5,
-    "chance": 1.0,
-    "guessed": 0.0,
-    "known": 2.5,
-    "head_stated": 1.0,
-    "tail_stated": 1.5,
-    "slot": 1.5,
-    "worded": 1.5,
-    "fresh": 1.0,
-    "usual_head": 0.0,
-    "usual_tail": 0.0,
-    "known_head": 0.0,
-    "known_tail": 0.0,
-    "lower_head": -2.0,
-    "odd_tail": -2.0,
-    "foreign": -2.0,
-    "tail_taken": -2.5,
-    "tail_borrowed": -3.0,
-    "head_borrowed": -3.0,
-    "tail_new": 0.0,
-    "head_new": 0.0,
-    "same_ends": -2.0,
-    "same_slot": 0.0,
-    "apart": -1.0,
-    "gain": 0.0,
-    "unchecked": 0.0,
+    "start": -7.9,
+    "belief": 2.0,
+    "chance": 0.4,
+    "guessed": 0.1,
+    "known": 2.0,
+    "head_stated": 0.8,
+    "tail_stated": 1.2,
+    "slot": 1.0,
+    "worded": 0.3,
+    "fresh": 1.4,
+    "usual_head": 1.0,
+    "usual_tail": 1.3,
+    "known_head": -0.0,
+    "known_tail": -0.3,
+    "lower_head": -0.9,
+    "odd_tail": -0.3,
+    "foreign": -1.0,
+    "tail_taken": -1.2,
+    "tail_borrowed": -1.7,
+    "head_borrowed": -1.5,
+    "tail_new": 0.7,
+    "head_new": 0.3,
+    "same_ends": -0.7,
+    "same_slot": -0.3,
+    "apart": -0.8,
+    "gain": 0.4,
+    "common_name": -1.3,
+    "new_value": 0.8,
+    "new_guess": -0.6,
+    "known_whole": 0.8,
+    "one_span": -1.5,
+    "lead": 0.1,
+    "near": 0.6,
+    "proposed": 0.2,
+    "unchecked": 0.8,
 }
 
 
 def weigh(claims: list[Claim], passage: Passage) -> list[Claim]:
     """Set each claim's confidence, the likeliest first, and return those believed. Each weakens its rivals."""
-    own = [_log_odds(_own_signs(claim, passage)) for claim in claims]
-    waiting, believed = list(zip(claims, own, strict=True)), []
+    for claim in claims:
+        if claim.own_odds is None:
+            claim.own_odds = _log_odds(_own_signs(claim, passage))
+    waiting = [(claim, (claim.own_odds or 0) + _log_odds(_generator_signs(claim))) for claim in claims]
+    believed: list[Claim] = []
     while waiting:
         odds = [base + _log_odds(_shared_signs(claim, believed, passage)) for claim, base in waiting]
         for (claim, _), one in zip(waiting, odds, strict=True):
@@ -79,6 +91,21 @@ def _own_signs(claim: Claim, passage: Passage) -> dict[str, float]:
         "slot": not claim.tail,
         "worded": 1
         - math.exp(-sum(evidence.get(word, 0) for word in {passage.words[at] for at in rest}) / 4),
+        "near": passage.wording_near(relation, claim.tail) if claim.tail else 0,
+        "proposed": claim.belief > 0,
+        "common_name": any(
+            n not in knowledge.names.entities and set(words_of(n)) <= knowledge.ordinary_words
+            for n in (head, tail)
+        ),
+        "new_value": tail not in knowledge.names.entities and kind_of(tail) != "name",
+        "new_guess": claim.guessed and tail not in knowledge.names.entities,
+        "known_whole": knowledge.names.holds(claim.triple)
+        and all(end.score > 0.6 for end in ends)
+        and len(ends) == 2,
+        "one_span": len(ends) == 2
+        and overlap(*ends)
+        and len(passage.mentions(tail)) < 2
+        and len(passage.mentions(head)) < 2,
         "usual_head": head in usage.heads,
         "usual_tail": tail in usage.tails,
         "known_head": head in knowledge.names.entities,
@@ -86,7 +113,14 @@ def _own_signs(claim: Claim, passage: Passage) -> dict[str, float]:
         "lower_head": head not in knowledge.names.entities and not _looks_like(head, next(iter(usage.heads))),
         "odd_tail": kind_of(tail) not in usage.examples,
         "foreign": sum(word not in knowledge.ordinary_words for word in plain) / (len(plain) + 1),
-        "gain": 0 if claim.gain is None else math.asinh(claim.gain / 2),
+    }
+
+
+def _generator_signs(claim: Claim) -> dict[str, float]:
+    """A few nats tell much, and many more only a little more."""
+    return {
+        "gain": math.asinh((claim.gain or 0) / 2),
+        "lead": math.asinh(claim.lead / 2),
         "unchecked": claim.gain is None,
     }
 

@@ -1,0 +1,76 @@
+import math
+
+import pytest
+
+from fairseq_egd.data.knowledge_base import KnowledgeBase
+from fairseq_egd.data.names import Names
+from fairseq_egd.data.prompt import format_list, parse_list
+from fairseq_egd.data.subwords import Subwords, train_subwords
+from fairseq_egd.inference.knowledge import Knowledge
+from fairseq_egd.inference.translators import Draft, Reading
+from fairseq_egd.pairing.grounding import Lexicon
+
+FACTS = """
+Ada Lind | birth place | Tartu, Estonia ; Ada Lind | birth date | 1950-03-04 ; Ada Lind | employer | Oslo Mills
+Ada Lind | height | 170.0 (centimetres) ; Bo Rask | height | 182.5 (centimetres) ; Ada Lind | hobby | chess
+Bo Rask | birth place | Bergen ; Bo Rask | employer | Oslo Mills ; Oslo Mills | city | Oslo
+Ada Lind | retired | no ; Bo Rask | retired | yes
+"""
+OTHERS = [f"Person {letter} | retired | {'yes' if letter < 'D' else 'no'}" for letter in "ABCDEFG"]
+
+
+@pytest.fixture(scope="package")
+def knowledge():
+    lists = [parse_list(line) for line in [*FACTS.strip().splitlines(), *OTHERS]]
+    lexicon = Lexicon(
+        wordings={
+            "birth place": {"born": 4.0},
+            "birth date": {"born": 4.0, "on": 1.0},
+            "employer": {"works": 4.0},
+            "height": {"tall": 4.0, "cm": 3.0},
+            "hobby": {"plays": 4.0},
+            "city": {"based": 4.0},
+            "retired": {"retired": 4.0, "not": 1.0},
+        },
+        fillers=dict.fromkeys(["was", "is", "in", "on", "for", "and", "she", "he", "the", "of"], 0.0),
+    )
+    return Knowledge(Names.from_kb(KnowledgeBase(lists=lists)), lexicon)
+
+
+@pytest.fixture(scope="package")
+def scripted():
+    subwords = Subwords(train_subwords([FACTS] * 20, 400))
+
+    class Scripted:
+        """Translators that say what they are told to, by typed list or by text."""
+
+        def __init__(self, says, reads_back=lambda text, triple: 0.9):
+            self.says, self.reads_back, self.subwords, self.asked = says, reads_back, subwords, []
+
+        def _answers(self, question):
+            self.asked.append(question)
+            return enumerate(self.says(question) if callable(self.says) else self.says.get(question, []))
+
+        def write(self, lists, all_of_them=False):
+            answers = (self._answers(format_list(triples)) for triples in lists)
+            return [[Draft(text, -0.01 * rank) for rank, text in some] for some in answers]
+
+        def read(self, texts, all_of_them=False):
+            return [
+                [Reading(dict.fromkeys(parse_list(line), 0.8), -0.1 - rank / 10, 10) for rank, line in some]
+                for some in map(self._answers, texts)
+            ]
+
+        def read_back(self, texts, lists):
+            chances = [
+                {t: self.reads_back(text, t) for t in ts} for text, ts in zip(texts, lists, strict=True)
+            ]
+            return [Reading(some, math.log(min(some.values())), 10) for some in chances]
+
+        def likelihoods(self, lists, texts):
+            """A generator that gains from each tail that the text has."""
+            return [
+                sum(5.0 * (t.tail[:4] in text) for t in ts) for ts, text in zip(lists, texts, strict=True)
+            ]
+
+    return Scripted
