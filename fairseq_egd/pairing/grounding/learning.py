@@ -52,7 +52,7 @@ class Learner:
             model.list_trust = self._list_trust(covers)
             aliases = learn_aliases(covers, graph, self._lexicon) if evidence.aliases else []
             _add_aliases(model, aliases, free, len(covers))
-        self._lexicon.aliases = _sure(aliases)
+        self._lexicon.aliases = _sure(aliases, self._lexicon)
         for _, relation, value in (graph.facts[fact] for facts in flags.facts.values() for fact in facts):
             absent = model.wordings[flag_topic(relation, value)].absent
             self._lexicon.flags.setdefault(relation, {})[value] = round(absent, 2)
@@ -111,11 +111,12 @@ def _add_aliases(model: Model, aliases: Sequence[Alias], free: Counter[str], tex
             del wording.runs[word]
 
 
-def _sure(aliases: Sequence[Alias]) -> dict[str, list[str]]:
-    """No alias vouches for a name with a number in it, which must be there to be right."""
+def _sure(aliases: Sequence[Alias], lexicon: Lexicon) -> dict[str, list[str]]:
+    """A phrase with a filler in it is a hint, not a name; and a name with a number needs that number."""
     sure: dict[str, list[str]] = {}
     for share, phrase, name in aliases:
-        if share >= SURE_ALIAS and not any(map(is_number, phrase + words_of(name))):
+        names_it = share >= SURE_ALIAS and (len(phrase) == 1 or min(map(lexicon.content, phrase)) > 0.3)
+        if names_it and not any(map(is_number, phrase + words_of(name))):
             sure.setdefault(name, []).append(" ".join(phrase))
     return sure
 
