@@ -52,7 +52,7 @@ def names_of(triples: Iterable[Triple]) -> list[str]:
 
 
 def contains(text: str, name: str) -> bool:
-    """Whether the text has the name letter for letter, the number by value, or the date in any usual order."""
+    """Whether the text has the name letter for letter, the number by value, or the date in any order."""
     text = unicodedata.normalize("NFC", text).casefold()
     if DATE.fullmatch(name):
         year, month, day = map(int, name.split("-"))

@@ -51,7 +51,7 @@ class EGD:
     def load(
         cls, path: str | Path, *, beam: int = 5, exact: bool = False, device: str | None = None
     ) -> "EGD":
-        """With `exact`, compute in fp32 and never prune the beam. The default device is a GPU if there is one."""
+        """`exact` computes in fp32 and never prunes the beam. The default device is a GPU, if any."""
         return cls(Checkpoint.load(path), beam=beam, exact=exact, device=device)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Tying the names of an extracted list to the text: as they are, as the KB has them, or as the text corrects them."""
+"""Tying each name of an extracted list to the text, which confirms, completes or corrects it."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -130,7 +130,7 @@ class Anchors:
         return None
 
     def _rival(self, name: str, relation: str | None, taken: list[tuple]) -> Value | None:
-        """The text's own value for a name that was recited: a free one of its kind, near the relation's words."""
+        """The text's own value for a recited name: a free one of its kind, near the relation's words."""
         kind = kind_of(name)
         rivals = [value for value in self.free(taken) if value.kind == kind]
         if not rivals and kind == "name" and not name[0].isupper():

@@ -1,4 +1,4 @@
-"""The triples that a text might state: those on the extractor's beam, and the KB's between names it mentions."""
+"""The triples that a text might state, from the extractor's beam, the KB and the text's own values."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fairseq_egd.data.triples import Triple
 from fairseq_egd.inference.anchoring import Anchor, Anchors
 from fairseq_egd.inference.knowledge import kind_of
+from fairseq_egd.inference.passage import overlap
 from fairseq_egd.inference.translators import Reading
 from fairseq_egd.pairing.grounding import Mention
 
@@ -20,6 +21,7 @@ class Claim:
     triple: Triple
     head: Mention | None
     tail: Mention | None
+    known: bool  # whether the KB holds the triple
     belief: float = 0.0  # the share of the beam's probability that lists with this triple have
     chance: float = 0.0  # the extractor's probability of the triple's own tokens
     guessed: bool = False  # one of its names replaces a name that the text does not have
@@ -27,6 +29,13 @@ class Claim:
     lead: float = 0.0  # and by which it does so better than any other triple with its tail
     own_odds: float | None = None  # log-odds before the generator and other claims are heard
     confidence: float = 0.0
+
+
+def are_rivals(one: Claim, other: Claim) -> bool:
+    """Whether two claims are readings of the same words, or of the same slot with an unnamed value."""
+    if one.tail and other.tail:
+        return one is not other and (overlap(one.tail, other.tail) or one.triple[::2] == other.triple[::-2])
+    return one is not other and one.triple[:2] == other.triple[:2]
 
 
 def claims_of(anchors: Anchors, readings: list[Reading], subject: str | None) -> list[Claim]:
@@ -43,7 +52,11 @@ def claims_of(anchors: Anchors, readings: list[Reading], subject: str | None) ->
             if not head or not tail or not relation or head.name == tail.name:
                 continue
             triple = Triple(head.name, relation, tail.name)
-            claim = claims.setdefault(triple, Claim(triple, head.mention, tail.mention, guessed=True))
+            if triple not in claims:
+                claims[triple] = Claim(
+                    triple, head.mention, tail.mention, knowledge.names.holds(triple), guessed=True
+                )
+            claim = claims[triple]
             claim.belief += weight / sum(weights) * (triple not in seen)
             claim.chance = max(claim.chance, reading.chances[read])
             claim.guessed &= head.guessed or tail.guessed
@@ -51,7 +64,9 @@ def claims_of(anchors: Anchors, readings: list[Reading], subject: str | None) ->
     mentioned: dict[str, Mention | None] = {**({subject: None} if subject else {}), **anchors.entities}
     for triple in knowledge.facts_among(mentioned):
         if mentioned[triple.tail]:
-            claims.setdefault(triple, Claim(triple, mentioned[triple.head], mentioned[triple.tail]))
+            claims.setdefault(
+                triple, Claim(triple, mentioned[triple.head], mentioned[triple.tail], known=True)
+            )
     return list(claims.values())
 
 
@@ -79,5 +94,5 @@ def further_claims(anchors: Anchors, claims: list[Claim], believed: list[Claim])
             tail = anchors.named(value, relation)
             if (triple := Triple(head, relation, tail.name)) not in seen and head != tail.name:
                 seen.add(triple)
-                further.append(Claim(triple, heads[head], tail.mention))
+                further.append(Claim(triple, heads[head], tail.mention, knowledge.names.holds(triple)))
     return further

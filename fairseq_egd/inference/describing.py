@@ -18,8 +18,10 @@ from fairseq_egd.inference.translators import Draft, Reading, Translators
 FINALISTS = 3  # drafts of one list that are read back
 READ_BACK = 0.1  # the extractor's probability from which a triple counts as read back
 WORDED = 0.5  # the lexicon's score from which a text counts as wording a relation
-# What a fault costs a draft, against its log-probability a token.
-VAGUE, STRAY, REPEAT, MENDED, UNREAD, READING = 0.05, 0.02, 0.1, 0.05, 0.1, 0.5
+# A draft's merit is its log-probability a token, less these costs.
+VAGUE, STRAY, REPEAT = 0.05, 0.02, 0.1  # for each, as its review counts them
+MENDED, UNVERIFIED = 0.05, 0.1
+READING = 0.5  # the weight of the extractor's log-probability a token for the input
 
 
 @dataclass
@@ -94,7 +96,7 @@ class Describer:
         best = -math.inf
         for (merit, seen), reading in finalists:
             statuses = {triple: self._status(triple, seen, reading) for triple in part.triples}
-            merit += READING * reading.score - UNREAD * sum(s != "verified" for s in statuses.values())
+            merit += READING * reading.score - UNVERIFIED * sum(s != "verified" for s in statuses.values())
             if merit > best and all(statuses.values()):
                 best, part.text = merit, seen.text
                 part.statuses = {triple: status for triple, status in statuses.items() if status}
@@ -111,11 +113,13 @@ class Describer:
     def _retry(self, part: _Part, best: Review | None) -> list[_Part]:
         if best and not part.aliases:
             names, known = names_of(part.triples), self._knowledge.names.entities
-            failed = (
-                best.lost + best.vague if len(part.triples) == 1 else [n for n in best.lost if n not in known]
-            )
-            strange = [name for name in names if name in failed or name not in known]
-            if failed and (aliases := stand_ins(part.triples, strange, self._knowledge)):
+            failed = best.lost + best.vague
+            # For a KB name a shorter list is the better cure, until there is only one triple left.
+            strange = [
+                name for name in names if name not in known or len(part.triples) == 1 and name in failed
+            ]
+            blamed = best.added or set(failed) & set(strange)
+            if blamed and (aliases := stand_ins(part.triples, strange, self._knowledge)):
                 part.aliases = aliases
                 return [part]
         if len(part.triples) == 1:

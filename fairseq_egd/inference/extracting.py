@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from fairseq_egd.data.triples import Triple, Triples, clean_text
 from fairseq_egd.inference.anchoring import Anchors
-from fairseq_egd.inference.claims import Claim, claims_of, further_claims
+from fairseq_egd.inference.claims import Claim, are_rivals, claims_of, further_claims
 from fairseq_egd.inference.knowledge import Knowledge
-from fairseq_egd.inference.passage import Passage, overlap
+from fairseq_egd.inference.passage import Passage
 from fairseq_egd.inference.results import Fact, Span
 from fairseq_egd.inference.splitting import passages
 from fairseq_egd.inference.translators import Translators
@@ -55,7 +55,7 @@ class Extractor:
         return [_facts([(start, next(found)) for start, _ in some]) for some in spans]
 
     def _ask_generator(self, weighed: list[tuple[Passage, list[Claim], list[Claim]]]) -> None:
-        """Settle doubtful claims by whether the text is likelier from a list with them than from one without."""
+        """Settle each doubtful claim by whether the text is likelier from a list with it than without."""
         trials = [
             [
                 (claim, clean_text(passage.text), *_lists(claim, believed))
@@ -72,7 +72,7 @@ class Extractor:
             for claim, text, with_it, without in some:
                 fit = likelihood[with_it, text]
                 claim.gain = fit - likelihood[without, text] if without else None
-                claim.lead = fit - max((its for other, its in fits if _rivals(claim, other)), default=fit)
+                claim.lead = fit - max((its for other, its in fits if are_rivals(claim, other)), default=fit)
             if some:
                 weigh(claims, passage)
 
@@ -82,22 +82,18 @@ def _doubtful(claims: list[Claim], believed: list[Claim]) -> list[Claim]:
     nearest = sorted(claims, key=lambda claim: abs(claim.confidence - 0.5))[:MOST_DOUBTS]
     doubtful = [claim for claim in nearest if DOUBT < claim.confidence < 1 - DOUBT]
     return doubtful + [
-        one for one in believed if one not in doubtful and any(_rivals(one, c) for c in doubtful)
+        one for one in believed if one not in doubtful and any(are_rivals(one, c) for c in doubtful)
     ]
 
 
 def _lists(claim: Claim, believed: list[Claim]) -> tuple[Triples, Triples]:
     """What is believed with the claim in place of any rival, and without either."""
     rest = [
-        other for other in believed if other is not claim and (claim in believed or not _rivals(claim, other))
+        other
+        for other in believed
+        if other is not claim and (claim in believed or not are_rivals(claim, other))
     ]
     return _listed([*rest, claim]), _listed(rest)
-
-
-def _rivals(one: Claim, other: Claim) -> bool:
-    if one.tail and other.tail:
-        return one is not other and (overlap(one.tail, other.tail) or one.triple[::2] == other.triple[::-2])
-    return one is not other and one.triple[:2] == other.triple[:2]
 
 
 def _in_order(claims: list[Claim]) -> list[Claim]:
@@ -109,7 +105,7 @@ def _listed(claims: list[Claim]) -> Triples:
 
 
 def _facts(parts: list[tuple[int, list[Claim]]]) -> list[Fact]:
-    """Join the claims of a text's passages, each given with its start. The surest of a repeated triple stays."""
+    """Join the claims of a text's passages, each given with its start, keeping the surest of repeats."""
     facts: dict[Triple, Fact] = {}
     named: dict[str, Span | None] = {}  # where each head was last stated
     for start, claims in parts:

@@ -40,7 +40,7 @@ def _resembles(word: str, other: str) -> bool:
         return word == other
     shorter, longer = sorted((len(word), len(other)))
     start = len(commonprefix((word, other)))
-    if start >= max(4, shorter - 2, longer - 4):
+    if start >= max(4, shorter - 1, longer - 4):
         return True
     return shorter >= 5 and start + len(commonprefix((word[::-1], other[::-1]))) >= longer - 1
 
@@ -50,6 +50,7 @@ class Passage:
         self.text, self.knowledge, self.lexicon = text, knowledge, knowledge.lexicon
         self.words, self.spans = words_of(text), spans_of(text)
         self._mentions: dict[str, list[Mention]] = {}
+        self._evidence: dict[str, dict[str, float]] = {}
         self._loose: dict[tuple, Mention | None] = {}
 
     def mentions(self, name: str) -> list[Mention]:
@@ -114,13 +115,26 @@ class Passage:
         )
         return 1 - math.exp(-nats / 4)
 
+    def evidence(self, relation: str) -> dict[str, float]:
+        """The text's words that speak for the relation, each with its nats."""
+        if relation not in self._evidence:
+            wording = self.knowledge.wording(relation)
+            self._evidence[relation] = {word: wording[word] for word in self.words if word in wording}
+        return self._evidence[relation]
+
     def _cues(self, relation: str) -> list[tuple[float, int, int]]:
-        evidence = self.knowledge.wording(relation)
+        nats = self.evidence(relation)
         return [
-            (evidence[word], *span)
-            for word, span in zip(self.words, self.spans, strict=True)
-            if word in evidence
+            (nats[word], *span) for word, span in zip(self.words, self.spans, strict=True) if word in nats
         ]
+
+    @cached_property
+    def plain_words(self) -> list[tuple[str, tuple[int, int]]]:
+        """The words that look like neither a name nor a number, with their spans."""
+        plain = (
+            at for at, word in enumerate(self.words) if not is_number(word) and not self.looks_like_name(at)
+        )
+        return [(self.words[at], self.spans[at]) for at in plain]
 
     def looks_like_name(self, at: int) -> bool:
         """Whether a word is capitalised, and not merely for opening a sentence."""

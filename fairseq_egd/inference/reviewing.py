@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.inference.knowledge import kind_of
 from fairseq_egd.inference.passage import PARTLY, Passage, overlap
 from fairseq_egd.pairing.grounding import Mention
 from fairseq_egd.pairing.grounding.words import is_number, words_of
@@ -51,16 +52,12 @@ def review(triples: Triples, passage: Passage) -> Review:
         and not any(overlap((start, end), mention) for mention in taken)
     ]
     added = [passage.words[at] for at in extra if is_number(passage.words[at]) or passage.looks_like_name(at)]
-    stutter = _STUTTER.search(" ".join(passage.words) + " ")
-    looped = (
-        [stutter[1]] if stutter and not any(stutter[0] in " ".join(words_of(n)) + " " for n in names) else []
-    )
     return Review(
         passage.text,
         _in_order(triples, places, passage),
         [name for name in loose if name not in vague],
         vague,
-        added + looped,
+        added + _looped(names, passage) + _run_on(own, passage),
         len(extra) - len(added),
         _repeats(triples, own, passage.text),
     )
@@ -79,7 +76,7 @@ def _intact(name: str, names: list[str], passage: Passage) -> list[Mention]:
 
 
 def _reworded(name: str, stated: tuple[Mention, ...], passage: Passage) -> Mention | None:
-    """Where a KB name stands in part, or inside another: a text about `Oslo Mills` may leave `Oslo` at that."""
+    """Where a KB name stands in part, or only inside another, as `Oslo` does in `Oslo Mills`."""
     if name not in passage.knowledge.names.entities:
         return None
     mention = passage.loose_mention(name, stated)
@@ -96,6 +93,28 @@ def _is_slot_value(name: str, triples: Triples, passage: Passage) -> bool:
         and all(usage.closed and name in usage.tails for usage in usages)
         and not any(passage.own_mentions(v, names) for usage in usages for v in usage.tails if v not in names)
     )
+
+
+def _looped(names: list[str], passage: Passage) -> list[str]:
+    loop = _STUTTER.search(" ".join(passage.words) + " ")
+    return [loop[1]] if loop and not any(loop[0] in " ".join(words_of(name)) + " " for name in names) else []
+
+
+def _run_on(own: dict[str, list[Mention]], passage: Passage) -> list[str]:
+    """Words of new names that stick to another new name, and so make a name that nobody gave."""
+    new = [name for name in own if name not in passage.knowledge.names.entities and kind_of(name) == "name"]
+    words = {word for name in new for word in words_of(name)}
+    mentions = [mention for name in new for mention in own[name]]
+    return [
+        word
+        for at, (word, (start, end)) in enumerate(zip(passage.words, passage.spans, strict=True))
+        if word in words
+        and passage.looks_like_name(at)
+        and any(
+            (one.end + 1 == start or end + 1 == one.start) and passage.text[min(one.end, end) - 1].isalnum()
+            for one in mentions
+        )
+    ]
 
 
 def _in_order(triples: Triples, places: dict[str, list[Mention]], passage: Passage) -> Triples:

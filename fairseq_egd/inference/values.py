@@ -130,7 +130,7 @@ def nearest_span(name: str, passage: Passage, taken: Sequence[tuple]) -> Value |
 
 
 def in_form_of(value: Value, relation: str, passage: Passage) -> str:
-    """A number with the decimal point and the unit that the relation's values have; any other value as it is."""
+    """A number with the decimal point and unit of the relation's values; any other value as it is."""
     examples = passage.knowledge.usage(relation).examples.get("number")
     if value.kind != "number" or not examples:
         return value.name

@@ -2,169 +2,159 @@
 
 import math
 
-from fairseq_egd.inference.claims import Claim
+from fairseq_egd.inference.claims import Claim, are_rivals
 from fairseq_egd.inference.knowledge import kind_of
-from fairseq_egd.inference.passage import Passage, overlap
+from fairseq_egd.inference.passage import LOOSE, Passage, overlap
 from fairseq_egd.inference.results import MIN_CONFIDENCE
 from fairseq_egd.pairing.grounding import Mention
 from fairseq_egd.pairing.grounding.words import words_of
 
+Signs = dict[str, float]
+
+CARRIED, IMPLIED = 0.8, 0.8  # how well stated an earlier sentence's subject is, and a slot's unnamed value
+
+# For a triple that the KB holds, and for a new one. Signs run from 0 to 1, apart from the generator's.
 LOG_ODDS = {
-    "start": -7.9,
-    "belief": 2.0,
-    "chance": 0.4,
-    "guessed": 0.1,
-    "known": 2.0,
-    "head_stated": 0.8,
-    "tail_stated": 1.2,
-    "slot": 1.0,
-    "worded": 0.3,
-    "fresh": 1.4,
-    "usual_head": 1.0,
-    "usual_tail": 1.3,
-    "known_head": -0.0,
-    "known_tail": -0.3,
-    "lower_head": -0.9,
-    "odd_tail": -0.3,
-    "foreign": -1.0,
-    "tail_taken": -1.2,
-    "tail_borrowed": -1.7,
-    "head_borrowed": -1.5,
-    "tail_new": 0.7,
-    "head_new": 0.3,
-    "same_ends": -0.7,
-    "same_slot": -0.3,
-    "apart": -0.8,
-    "gain": 0.4,
-    "common_name": -1.3,
-    "new_value": 0.8,
-    "new_guess": -0.6,
-    "known_whole": 0.8,
-    "one_span": -1.5,
-    "lead": 0.1,
-    "near": 0.6,
-    "proposed": 0.2,
-    "unchecked": 0.8,
+    "start": (-5.6, -6.0),
+    "on_beam": (0.3, 0.9),
+    "belief": (1.6, 2.1),
+    "chance": (0.6, 1.5),
+    "guessed": (0.0, -0.4),
+    "head_stated": (1.3, 0.8),
+    "tail_stated": (2.3, 1.2),
+    "one_span": (-1.6, -1.7),
+    "worded_near": (0.8, 0.9),
+    "unfamiliar": (-0.8, -1.5),
+    "usual_head": (0.0, 0.8),
+    "usual_tail": (0.0, 1.4),
+    "known_head": (0.0, 0.6),
+    "new_amount": (0.0, 0.8),
+    "odd_kind": (0.0, -1.6),
+    "no_name": (0.0, -2.6),
+    "known_rival": (0.0, -1.4),
+    "among_known": (1.5, -1.5),
+    "gain": (0.4, 0.15),
+    "lead": (0.2, 0.1),
+    "unasked": (1.0, -0.2),
+    "fresh_wording": (1.0, 0.8),
+    "tail_taken": (-0.9, -1.1),
+    "tail_new": (0.5, 0.0),
+    "borrowed": (-1.5, -0.3),
+    "same_ends": (-1.0, -0.4),
+    "apart": (-0.3, 0.0),
 }
 
 
 def weigh(claims: list[Claim], passage: Passage) -> list[Claim]:
-    """Set each claim's confidence, the likeliest first, and return those believed. Each weakens its rivals."""
+    """Set each confidence and return the claims believed. The likeliest goes first, and weakens its rivals."""
+    recalled = [claim for claim in claims if claim.known and _wholly_stated(claim)]
     for claim in claims:
         if claim.own_odds is None:
-            claim.own_odds = _log_odds(_own_signs(claim, passage))
-    waiting = [(claim, (claim.own_odds or 0) + _log_odds(_generator_signs(claim))) for claim in claims]
+            claim.own_odds = _log_odds(
+                claim, _text_signs(claim, passage) | _kb_signs(claim, recalled, passage)
+            )
+    waiting = {claim: (claim.own_odds or 0) + _log_odds(claim, _generator_signs(claim)) for claim in claims}
     believed: list[Claim] = []
     while waiting:
-        odds = [base + _log_odds(_shared_signs(claim, believed, passage)) for claim, base in waiting]
-        for (claim, _), one in zip(waiting, odds, strict=True):
-            claim.confidence = 1 / (1 + math.exp(-one))
-            claim.signs = (claim, list(believed))
-        best, _ = waiting.pop(odds.index(max(odds)))
+        for claim, odds in waiting.items():
+            claim.confidence = 1 / (
+                1 + math.exp(-odds - _log_odds(claim, _company_signs(claim, believed, passage)))
+            )
+        best = max(waiting, key=lambda claim: claim.confidence)
         if best.confidence < MIN_CONFIDENCE:
             break
         believed.append(best)
+        del waiting[best]
     return believed
 
 
-def _log_odds(signs: dict[str, float]) -> float:
-    return sum(LOG_ODDS[sign] * strength for sign, strength in signs.items())
+def _log_odds(claim: Claim, signs: Signs) -> float:
+    return sum(LOG_ODDS[sign][not claim.known] * strength for sign, strength in signs.items())
 
 
-def _own_signs(claim: Claim, passage: Passage) -> dict[str, float]:
-    knowledge, (head, relation, tail) = passage.knowledge, claim.triple
-    usage = knowledge.usage(relation)
+def _wholly_stated(claim: Claim) -> bool:
+    return all(end and end.score >= LOOSE for end in (claim.head, claim.tail))
+
+
+def _text_signs(claim: Claim, passage: Passage) -> Signs:
+    head, relation, tail = claim.triple
     ends = [mention for mention in (claim.head, claim.tail) if mention]
-    rest = [at for at, span in enumerate(passage.spans) if not any(overlap(span, end) for end in ends)]
-    plain = [
-        passage.words[at] for at in rest if not passage.looks_like_name(at) and passage.words[at].isalpha()
-    ]
-    evidence = knowledge.wording(relation)
+    plain = [word for word, span in passage.plain_words if not any(overlap(span, end) for end in ends)]
+    cue = passage.cue(relation) or 0
     return {
         "start": 1,
+        "on_beam": claim.belief > 0,
         "belief": claim.belief,
         "chance": claim.chance,
         "guessed": claim.guessed,
-        "known": knowledge.names.holds(claim.triple),
-        "head_stated": claim.head.score if claim.head else 0,
-        "tail_stated": claim.tail.score if claim.tail else 0,
-        "slot": not claim.tail,
-        "worded": 1
-        - math.exp(-sum(evidence.get(word, 0) for word in {passage.words[at] for at in rest}) / 4),
-        "near": passage.wording_near(relation, claim.tail) if claim.tail else 0,
-        "proposed": claim.belief > 0,
-        "common_name": any(
-            n not in knowledge.names.entities and set(words_of(n)) <= knowledge.ordinary_words
-            for n in (head, tail)
-        ),
-        "new_value": tail not in knowledge.names.entities and kind_of(tail) != "name",
-        "new_guess": claim.guessed and tail not in knowledge.names.entities,
-        "known_whole": knowledge.names.holds(claim.triple)
-        and all(end.score > 0.6 for end in ends)
-        and len(ends) == 2,
+        "head_stated": claim.head.score if claim.head else CARRIED,
+        "tail_stated": claim.tail.score if claim.tail else IMPLIED,
         "one_span": len(ends) == 2
         and overlap(*ends)
-        and len(passage.mentions(tail)) < 2
-        and len(passage.mentions(head)) < 2,
+        and max(map(len, map(passage.mentions, (head, tail)))) < 2,
+        "worded_near": passage.wording_near(relation, claim.tail or (cue - 1, cue)),
+        # Off-topic text is made of words that the training texts had no use for.
+        "unfamiliar": sum(word not in passage.knowledge.ordinary_words for word in plain) / (len(plain) + 1),
+    }
+
+
+def _kb_signs(claim: Claim, recalled: list[Claim], passage: Passage) -> Signs:
+    """`recalled` are the KB's triples whose two ends the text states."""
+    knowledge, (head, relation, tail) = passage.knowledge, claim.triple
+    usage, entities = knowledge.usage(relation), knowledge.names.entities
+    others = [other for other in recalled if not are_rivals(claim, other) and other is not claim]
+    signs: Signs = {"among_known": 1 - 0.5 ** sum(other.belief for other in others)}
+    if claim.known:
+        return signs
+    new = [name for name in (head, tail) if name not in entities]
+    lower_head = head in new and next(iter(usage.heads))[0].isupper() and head.split()[-1][0].islower()
+    return signs | {
         "usual_head": head in usage.heads,
         "usual_tail": tail in usage.tails,
-        "known_head": head in knowledge.names.entities,
-        "known_tail": tail in knowledge.names.entities,
-        "lower_head": head not in knowledge.names.entities and not _looks_like(head, next(iter(usage.heads))),
-        "odd_tail": kind_of(tail) not in usage.examples,
-        "foreign": sum(word not in knowledge.ordinary_words for word in plain) / (len(plain) + 1),
+        "known_head": head not in new,
+        "new_amount": tail in new and kind_of(tail) != "name",
+        "odd_kind": kind_of(tail) not in usage.examples,
+        "no_name": lower_head or any(set(words_of(name)) <= knowledge.ordinary_words for name in new),
+        # A KB triple that the text could just as well be stating is the likelier reading.
+        "known_rival": max(
+            (0.5 + other.belief / 2 for other in recalled if are_rivals(claim, other)), default=0
+        ),
     }
 
 
-def _generator_signs(claim: Claim) -> dict[str, float]:
+def _generator_signs(claim: Claim) -> Signs:
     """A few nats tell much, and many more only a little more."""
-    return {
-        "gain": math.asinh((claim.gain or 0) / 2),
-        "lead": math.asinh(claim.lead / 2),
-        "unchecked": claim.gain is None,
-    }
+    gain, lead = (math.asinh(nats / 2) for nats in (claim.gain or 0, claim.lead))
+    return {"gain": gain, "lead": lead, "unasked": claim.gain is None}
 
 
-def _looks_like(name: str, example: str) -> bool:
-    return not example[0].isupper() or not (name[0].islower() or name.split()[-1][0].islower())
-
-
-def _shared_signs(claim: Claim, believed: list[Claim], passage: Passage) -> dict[str, float]:
+def _company_signs(claim: Claim, believed: list[Claim], passage: Passage) -> Signs:
+    """What the claim accounts for that those already believed do not."""
     head, relation, tail = claim.triple
     named = {
-        name: mention
-        for c in believed
-        for name, mention in ((c.triple.head, c.head), (c.triple.tail, c.tail))
+        n: at for one in believed for n, at in ((one.triple.head, one.head), (one.triple.tail, one.tail))
     }
+    taken = [span for name, mention in named.items() for span in passage.mentions(name) or [mention] if span]
 
     def borrowed(name: str, mention: Mention | None) -> bool:
-        others = [
-            span
-            for other, one in named.items()
-            if other != name
-            for span in passage.mentions(other) or [one]
-            if span
-        ]
         spans = passage.mentions(name) or [mention]
         return name not in named and all(
-            span and any(overlap(span, other) for other in others) for span in spans
+            span and any(overlap(span, other) for other in taken) for span in spans
         )
 
-    evidence = passage.knowledge.wording(relation)
-    used = [passage.knowledge.wording(c.triple.relation) for c in believed]
+    used = [passage.evidence(one.triple.relation) for one in believed]
     fresh = sum(
-        max(0, evidence[w] - max((u.get(w, 0) for u in used), default=0))
-        for w in set(passage.words)
-        if w in evidence
+        max(0, nats - max((other.get(word, 0) for other in used), default=0))
+        for word, nats in passage.evidence(relation).items()
     )
     return {
-        "fresh": 1 - math.exp(-fresh / 4),
-        "tail_taken": sum(c.triple.tail == tail for c in believed) >= max(1, len(passage.mentions(tail))),
-        "tail_borrowed": borrowed(tail, claim.tail),
-        "head_borrowed": borrowed(head, claim.head),
+        "fresh_wording": 1 - math.exp(-fresh / 4),
+        "tail_taken": sum(one.triple.tail == tail for one in believed) >= max(1, len(passage.mentions(tail))),
         "tail_new": tail not in named,
-        "head_new": head not in named,
-        "same_ends": any({head, tail} == {c.triple.head, c.triple.tail} for c in believed),
-        "same_slot": any((head, relation) == c.triple[:2] for c in believed),
+        "borrowed": borrowed(head, claim.head) or borrowed(tail, claim.tail),
+        "same_ends": any(
+            {head, tail} == {one.triple.head, one.triple.tail} or not claim.tail and are_rivals(claim, one)
+            for one in believed
+        ),
         "apart": bool(believed) and head not in named and tail not in named,
     }

@@ -11,7 +11,8 @@ from fairseq_egd.inference.translators import Draft, Reading
 from fairseq_egd.pairing.grounding import Lexicon
 
 FACTS = """
-Ada Lind | birth place | Tartu, Estonia ; Ada Lind | birth date | 1950-03-04 ; Ada Lind | employer | Oslo Mills
+Ada Lind | birth place | Tartu, Estonia ; Ada Lind | birth date | 1950-03-04
+Ada Lind | employer | Oslo Mills
 Ada Lind | height | 170.0 (centimetres) ; Bo Rask | height | 182.5 (centimetres) ; Ada Lind | hobby | chess
 Bo Rask | birth place | Bergen ; Bo Rask | employer | Oslo Mills ; Oslo Mills | city | Oslo
 Ada Lind | retired | no ; Bo Rask | retired | yes

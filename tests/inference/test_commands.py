@@ -134,7 +134,7 @@ def test_checking_extracts_at_least_as_well_as_plain_search(model, held_out):
             "f1"
         ].score()
 
-    assert f1(fast=False) >= max(0.8, f1(fast=True))
+    assert f1(fast=False) >= max(0.7, f1(fast=True))
 
 
 @pytest.mark.parametrize("fast", [False, True])

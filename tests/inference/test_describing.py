@@ -34,6 +34,12 @@ def test_a_faithful_draft_beats_a_likelier_faulty_one(describe, faulty):
     assert describe(BOTH, {BOTH: [faulty, good]}) == (good, ["verified", "verified"])
 
 
+def test_words_of_one_new_name_must_not_stick_to_another(describe):
+    line = "Zofia Wrzos | employer | Zenith"
+    drafts = ["Zofia Wrzos works for Zenith Wrzos.", "Zofia Wrzos works for Zenith."]
+    assert describe(line, {line: drafts})[0] == drafts[1]
+
+
 def test_reading_back_decides_between_drafts_with_the_same_names(describe):
     wrong, right = "Oslo Mills works for Ada Lind.", "Ada Lind works for Oslo Mills."
     said = describe(WORKS, {WORKS: [wrong, right]}, reads_back=lambda text, _: 0.9 if text == right else 1e-4)

@@ -89,7 +89,7 @@ def test_the_beam_shares_out_confidence(facts):
 
 
 def test_documents_are_split_with_spans_into_the_original(facts):
-    text = "Thanks for writing.\r\n\r\nAda  Lind works\nfor Oslo Mills.  She was born in Tartu. So long. Goodbye."
+    text = "Thanks.\r\n\r\nAda  Lind works\nfor Oslo Mills.  She was born in Tartu. So long. Goodbye."
     says = {
         "Ada Lind works for Oslo Mills.": [WORKS],
         "She was born in Tartu.": ["Bo Rask | birth place | Tartu"],
