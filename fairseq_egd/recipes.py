@@ -17,11 +17,12 @@ class Stage(NamedTuple):
 
 def quick(texts: int) -> list[Stage]:
     """Minutes on a laptop: a couple of passes over a corpus of WebNLG's size, and a short dual round."""
-    examples = max(texts, 72_000 * (texts / WEBNLG_TEXTS) ** 0.4)
-    model = f"--arch {'egd_tiny' if texts < 200_000 else 'egd_small'} --optimizer adam --max-tokens 2048"
+    examples = max(texts, 60_000 * (texts / WEBNLG_TEXTS) ** 0.4)
+    tokens = 3072 if texts > 10_000 else 2048
+    model = f"--arch {'egd_tiny' if texts < 200_000 else 'egd_small'} --optimizer muon --max-tokens {tokens}"
     return [
-        _pretrain(examples, f"{model} --pairing grounded --lr 3e-3"),
-        Stage("dual", 1, f"--task dual-egd {model} --pass-size {round(examples / 16)} --lr 2e-4"),
+        _pretrain(examples, f"{model} --pairing grounded --lr 8e-3"),
+        Stage("dual", 1, f"--task dual-egd {model} --pass-size {round(examples / 24)} --lr 5e-4"),
     ]
 
 

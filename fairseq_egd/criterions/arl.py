@@ -1,6 +1,5 @@
 """The `arl` criterion: label-smoothed cross-entropy plus the two policy-gradient terms."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,19 +44,22 @@ class ARLCriterion(FairseqCriterion):
 
         Each term is a mean over its own tokens, times the token count that fairseq divides by.
         """
-        objectives = [objective for objective in objectives if objective.examples]
         sizes = [sum(len(example.target) for example in objective.examples) for objective in objectives]
         real = [at for at, objective in enumerate(objectives) if objective.mean_reward is None]
         tokens, sentences = sum(sizes[at] for at in real), sum(len(objectives[at].examples) for at in real)
-        terms = [self._term(model, one, tokens / size) for one, size in zip(objectives, sizes, strict=True)]
-        losses = accumulate_gradients(terms, model.dropout, seed) if terms else []
-        total = sum(term.scale * loss for term, loss in zip(terms, losses, strict=True))
-        means = {"loss": (total, tokens)}  # each as a sum and a count
-        for objective, loss, size in zip(objectives, losses, sizes, strict=True):
-            means[f"{objective.name}_loss"] = loss, size
+        terms = {
+            at: self._term(model, objectives[at], tokens / size) for at, size in enumerate(sizes) if size
+        }
+        losses = dict(
+            zip(terms, accumulate_gradients(list(terms.values()), model.dropout, seed), strict=True)
+        )
+        total = sum(terms[at].scale * loss for at, loss in losses.items())
+        logged = {"ntokens": tokens, "nsentences": sentences, **summable("loss", total, tokens)}
+        for at, (objective, size) in enumerate(zip(objectives, sizes, strict=True)):
+            logged |= summable(f"{objective.name}_loss", losses.get(at, 0 * total), size)
             if objective.mean_reward is not None:
-                means[f"{objective.name}_reward"] = objective.mean_reward * size, size
-        return total, tokens, {"ntokens": tokens, "nsentences": sentences, "means": means}
+                logged |= summable(f"{objective.name}_reward", objective.mean_reward * size, size)
+        return total, tokens, logged
 
     def _term(self, model: EGDModel, objective: Objective, per_token: float) -> Term:
         learner, examples = model.learners[objective.direction], objective.examples
@@ -71,11 +73,17 @@ class ARLCriterion(FairseqCriterion):
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
-        sums: dict[str, float] = {}
-        counts = Counter[str]()
-        for output in logging_outputs:
-            for name, (total, count) in output["means"].items():
-                sums[name] = sums.get(name, 0.0) + float(total)
-                counts[name] += count
-        for name, total in sums.items():
-            metrics.log_scalar(name, total / max(1, counts[name]), counts[name], round=4)
+        for name in (key for key in logging_outputs[0] if f"{key} count" in logging_outputs[0]):
+            total, count = (
+                float(sum(one[key] for one in logging_outputs)) for key in (name, f"{name} count")
+            )
+            metrics.log_scalar(name, total / max(1, count), count, round=4)
+
+    @staticmethod
+    def logging_outputs_can_be_summed() -> bool:
+        return True
+
+
+def summable(name: str, total: Any, count: int) -> dict[str, Any]:
+    """A mean to log, in a form that ranks can add up."""
+    return {name: total, f"{name} count": count}

@@ -53,7 +53,7 @@ class Term(NamedTuple):
 def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> list[Tensor]:
     """Add the gradient of each scaled term to its learner's vector. Returns each term's unscaled loss."""
     tune_process()
-    if terms[0].learner.vector.is_cuda:
+    if any(term.learner.vector.is_cuda for term in terms):
         losses = [term.learner.graphs().run(term, dropout) for term in terms]
         for term in terms:
             torch.cuda.current_stream().wait_stream(term.learner.graphs().stream)

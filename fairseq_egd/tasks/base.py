@@ -15,7 +15,7 @@ from fairseq.logging import metrics
 from fairseq.tasks import FairseqTask
 from omegaconf import II, MISSING
 
-from fairseq_egd.criterions.arl import ARLCriterion
+from fairseq_egd.criterions.arl import ARLCriterion, summable
 from fairseq_egd.data.atomic import replacing
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.prompt import parse_list
@@ -194,8 +194,10 @@ class EGDTask(FairseqTask):
 
     def valid_step(self, sample: dict[str, int], model: Any, criterion: ARLCriterion) -> Any:
         scores = round_trips(self.model.checkpoint, self.data.lists("valid"), self.data.texts("valid"))
-        means = {name: (score, 1) for name, score in scores.items()}
-        return scores["loss"], 1, {"ntokens": 0, "nsentences": 0, "means": means}
+        logged: dict[str, Any] = {"ntokens": 0, "nsentences": 0}
+        for name, score in scores.items():
+            logged |= summable(name, score, 1)
+        return scores["loss"], 1, logged
 
     def post_validate(self, model: EGDModel, stats: dict[str, Any], aggregate: Any) -> None:
         row = {"task": self.cfg._name, "round": self.epoch, "updates": stats["num_updates"]}

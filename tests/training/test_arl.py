@@ -77,7 +77,7 @@ def test_arle_gradient_gives_each_triple_its_own_reward(model, baseline, fp32):
         extractor.vector.grad / tokens, torch.cat([part.flatten() for part in expected])
     )
     assert model.learners[KB2TXT].vector.grad is None
-    assert set(logged["means"]) == {"loss", "kb2kb_loss", "arle_loss", "arle_reward"}
+    assert float(logged["arle_loss"]) / logged["arle_loss count"] == pytest.approx(arle.item(), rel=1e-5)
 
 
 def test_a_malformed_triple_earns_nothing_and_a_triple_is_verbalised_once(model):
