@@ -1,6 +1,6 @@
 """Tying each name of an extracted list to the text, which confirms, completes or corrects it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -76,18 +76,15 @@ class Anchors:
             return self.named(longer, relation) if longer else Anchor(name, loose)
         if kind_of(name) == "name" and (near := nearest_span(name, passage, taken)):
             return self.named(self._continuation(name, near, taken) or near, relation)
-        usage = self._knowledge.usage(relation or "")
-        if usage.closed and name in usage.tails:
-            stated = [
-                value for value in usage.tails if value not in names and passage.own_mentions(value, names)
-            ]
-            if stated:
+        in_slot = relation is not None and self._knowledge.fills_slot(relation, name)
+        if relation and in_slot:
+            if stated := passage.slot_values(relation, names):
                 return Anchor(stated[0], passage.mentions(stated[0])[0], guessed=True)
-            if not any(map(str.isdecimal, name)) and not any(v[0].isupper() for v in usage.tails):
+            if not any(map(str.isdecimal, name)) and not name[0].isupper():
                 return Anchor(name, None)
         if rival := self._rival(name, relation, taken):
             return self.named(rival, relation)._replace(guessed=True)
-        return Anchor(name, None) if usage.closed and name in usage.tails else None
+        return Anchor(name, None) if in_slot else None
 
     def free(self, taken: list[tuple]) -> list[Value]:
         key = frozenset(taken)
@@ -95,7 +92,7 @@ class Anchors:
             self._values[key] = free_values(self.passage, taken)
         return self._values[key]
 
-    def unclaimed(self, taken: list[tuple]) -> list[Value]:
+    def unclaimed(self, taken: Sequence[tuple]) -> list[Value]:
         """The KB's names, then other values, in what is left of the text."""
         values: list[Value] = []
         for name, mention in sorted(self.entities.items(), key=lambda item: item[1].start - item[1].end):

@@ -76,7 +76,7 @@ def further_claims(anchors: Anchors, claims: list[Claim], believed: list[Claim])
     stated = {
         name: span for c in believed for name, span in ((c.triple.tail, c.tail), (c.triple.head, c.head))
     }
-    taken = [span for name, mention in stated.items() for span in (*passage.mentions(name), mention) if span]
+    taken = [span for name, mention in stated.items() for span in passage.places(name, mention)]
     values = sorted(anchors.unclaimed(taken)[:MOST_VALUES])
     names = [anchors.named(value, None) for value in values]
     heads = stated | {name: mention for name, mention, _ in names if kind_of(name) == "name"}

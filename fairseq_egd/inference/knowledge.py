@@ -61,6 +61,10 @@ class Knowledge:
     def usage(self, relation: str) -> Usage:
         return self._usages.get(relation) or Usage()
 
+    def fills_slot(self, relation: str, name: str) -> bool:
+        """Whether the name is one of the few values of a closed relation."""
+        return (usage := self.usage(relation)).closed and name in usage.tails
+
     def wording(self, relation: str) -> dict[str, float]:
         """The folded words that speak for a relation, each with its evidence in nats."""
         if relation not in self._wordings:

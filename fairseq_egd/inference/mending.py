@@ -33,7 +33,7 @@ def stand_ins(triples: Triples, names: list[str], knowledge: Knowledge) -> dict[
     """For each of these names, a KB name that plays the same part, which the generator knows how to write."""
     used = {word for name in names_of(triples) for word in words_of(name)}
     chosen = {}
-    slot_values = {t for _, r, t in triples if knowledge.usage(r).closed and t in knowledge.usage(r).tails}
+    slot_values = {t for _, r, t in triples if knowledge.fills_slot(r, t)}
     for name in (
         name for name in names if name not in slot_values
     ):  # a text may hold those without naming them

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from os.path import commonprefix
@@ -12,6 +12,7 @@ from fairseq_egd.pairing.grounding import Mention
 from fairseq_egd.pairing.grounding.words import Words, is_number, spans_of, words_of
 
 REACH = 30  # characters, over which a word's bearing on a name falls to about a third
+WHOLE = 0.85  # the score from which a mention holds all of a name, apart from brackets and inflection
 LOOSE = 0.6  # the score of a mention that has all of a name's words, but altered or in another order
 PARTLY = 0.4 * LOOSE  # the least score of a loose mention that supports a name
 
@@ -59,10 +60,19 @@ class Passage:
             self._mentions[name] = self.lexicon.find_all(name, self.text)
         return self._mentions[name]
 
+    def places(self, name: str, mention: Mention | None) -> list[Mention]:
+        """The name's mentions, or else the one place that it was tied to."""
+        return self.mentions(name) or ([mention] if mention else [])
+
     def own_mentions(self, name: str, others: Iterable[str]) -> list[Mention]:
         """Mentions that are no part of another name's: `Abilene Airport` does not state `Abilene`."""
         taken = [mention for other in others if other != name for mention in self.mentions(other)]
         return [one for one in self.mentions(name) if not any(inside(one, other) for other in taken)]
+
+    def slot_values(self, relation: str, names: Collection[str]) -> list[str]:
+        """The values of a closed relation, other than `names`, that the text has word for word."""
+        values = (value for value in self.knowledge.usage(relation).tails if value not in names)
+        return [value for value in values if any(at.score >= WHOLE for at in self.own_mentions(value, names))]
 
     def loose_mention(self, name: str, taken: tuple[tuple, ...] = ()) -> Mention | None:
         """The stretch outside `taken` that has most of the name's words, and all of its numbers."""

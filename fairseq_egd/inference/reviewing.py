@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.inference.knowledge import kind_of
-from fairseq_egd.inference.passage import PARTLY, Passage, overlap
+from fairseq_egd.inference.passage import PARTLY, WHOLE, Passage, overlap
 from fairseq_egd.pairing.grounding import Mention
 from fairseq_egd.pairing.grounding.words import is_number, words_of
 
-WHOLE = 0.85  # the score from which a mention holds all of a name, apart from brackets and inflection
 _STUTTER = re.compile(r"(?<!\S)((?:\S+ ){1,6})\1{2,}")
 
 
@@ -34,7 +33,7 @@ def names_of(triples: Triples) -> list[str]:
 
 def review(triples: Triples, passage: Passage) -> Review:
     names = names_of(triples)
-    own = {name: _intact(name, names, passage) for name in names}
+    own = {name: _intact(name, triples, passage) for name in names}
     stated = tuple(mention for mentions in own.values() for mention in mentions)
     loose = {name: _reworded(name, stated, passage) for name in names if not own[name]}
     places = own | {name: [mention] for name, mention in loose.items() if mention}
@@ -63,16 +62,15 @@ def review(triples: Triples, passage: Passage) -> Review:
     )
 
 
-def _intact(name: str, names: list[str], passage: Passage) -> list[Mention]:
+def _intact(name: str, triples: Triples, passage: Passage) -> list[Mention]:
     """The texts showed how a KB name may be shortened. A new one has to come whole."""
-    mentions = passage.own_mentions(name, names)
-    if (
-        any(mention.score >= WHOLE for mention in mentions)
-        or name in passage.knowledge.names.entities
-        or set(words_of(name)) <= set(passage.words)
-    ):
+    knowledge, mentions = passage.knowledge, passage.own_mentions(name, names_of(triples))
+    if not mentions or any(mention.score >= WHOLE for mention in mentions):
         return mentions
-    return []
+    if name not in knowledge.names.entities:
+        return mentions if set(words_of(name)) <= set(passage.words) else []
+    # Another wording of a slot's value is easily negated, so it has to be read back.
+    return [] if any(knowledge.fills_slot(r, name) for _, r, tail in triples if tail == name) else mentions
 
 
 def _reworded(name: str, stated: tuple[Mention, ...], passage: Passage) -> Mention | None:
@@ -85,13 +83,12 @@ def _reworded(name: str, stated: tuple[Mention, ...], passage: Passage) -> Menti
 
 def _is_slot_value(name: str, triples: Triples, passage: Passage) -> bool:
     """One of a relation's few values, in a text that names no other of them."""
-    usages = [passage.knowledge.usage(relation) for _, relation, tail in triples if tail == name]
-    names = names_of(triples)
+    relations = [relation for _, relation, tail in triples if tail == name]
     return (
-        bool(usages)
+        bool(relations)
         and not any(map(str.isdecimal, name))
-        and all(usage.closed and name in usage.tails for usage in usages)
-        and not any(passage.own_mentions(v, names) for usage in usages for v in usage.tails if v not in names)
+        and all(passage.knowledge.fills_slot(relation, name) for relation in relations)
+        and not any(passage.slot_values(relation, names_of(triples)) for relation in relations)
     )
 
 

@@ -46,7 +46,7 @@ LOG_ODDS = {
 
 
 def weigh(claims: list[Claim], passage: Passage) -> list[Claim]:
-    """Set each confidence and return the claims believed. The likeliest goes first, and weakens its rivals."""
+    """Set each confidence and return the claims believed. The likeliest goes first and weakens rivals."""
     recalled = [claim for claim in claims if claim.known and _wholly_stated(claim)]
     for claim in claims:
         if claim.own_odds is None:
@@ -134,13 +134,11 @@ def _company_signs(claim: Claim, believed: list[Claim], passage: Passage) -> Sig
     named = {
         n: at for one in believed for n, at in ((one.triple.head, one.head), (one.triple.tail, one.tail))
     }
-    taken = [span for name, mention in named.items() for span in passage.mentions(name) or [mention] if span]
+    taken = [span for name, mention in named.items() for span in passage.places(name, mention)]
 
     def borrowed(name: str, mention: Mention | None) -> bool:
-        spans = passage.mentions(name) or [mention]
-        return name not in named and all(
-            span and any(overlap(span, other) for other in taken) for span in spans
-        )
+        spans = passage.places(name, mention)
+        return name not in named and bool(spans) and all(any(overlap(a, b) for b in taken) for a in spans)
 
     used = [passage.evidence(one.triple.relation) for one in believed]
     fresh = sum(
@@ -153,7 +151,9 @@ def _company_signs(claim: Claim, believed: list[Claim], passage: Passage) -> Sig
         "tail_new": tail not in named,
         "borrowed": borrowed(head, claim.head) or borrowed(tail, claim.tail),
         "same_ends": any(
-            {head, tail} == {one.triple.head, one.triple.tail} or not claim.tail and are_rivals(claim, one)
+            {head, tail} == {one.triple.head, one.triple.tail}
+            or not (claim.tail and one.tail)
+            and are_rivals(claim, one)
             for one in believed
         ),
         "apart": bool(believed) and head not in named and tail not in named,
