@@ -21,8 +21,10 @@ def quick(texts: int) -> list[Stage]:
     tokens = 3072 if texts > 10_000 else 2048
     model = f"--arch {'egd_tiny' if texts < 200_000 else 'egd_small'} --optimizer muon --max-tokens {tokens}"
     return [
-        _pretrain(examples, f"{model} --pairing grounded --lr 8e-3"),
-        Stage("dual", 1, f"--task dual-egd {model} --pass-size {round(examples / 24)} --lr 5e-4"),
+        _pretrain(examples, f"{model} --pairing grounded --lr 8e-3 --swap-rate 0.3"),
+        Stage(
+            "dual", 1, f"--task dual-egd {model} --pass-size {round(examples / 24)} --lr 5e-4 --swap-rate 0.3"
+        ),
     ]
 
 

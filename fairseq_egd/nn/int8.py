@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-ROW_STEP = 16  # oneDNN builds a kernel for each row count it meets
+ROW_STEP = 8  # oneDNN builds a kernel for each row count it meets
 
 
 def int8_pays(width: int) -> bool:
@@ -23,7 +23,7 @@ class Int8Linear(nn.Module):
         # Seven-bit weights: without VNNI, pairs of products are summed in 16 bits and must not overflow.
         self.scales = weight.abs().amax(1).clamp(min=1e-12) / 63
         self.zeros = torch.zeros(len(weight), dtype=torch.int64)
-        self.middle = torch.tensor(128.5)  # the half makes truncation round
+        self.middle = torch.full_like(weight[0], 128.5)  # the half makes truncation round
         self.packed = torch.ops.onednn.qlinear_prepack(
             (weight / self.scales[:, None]).round().to(torch.int8), None
         )
@@ -31,8 +31,9 @@ class Int8Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         rows = x.flatten(0, -2)
         steps = rows.abs().amax(1, keepdim=True).div_(127).clamp_(min=1e-12)
-        quantised = torch.addcdiv(self.middle, rows, steps).to(torch.int32).to(torch.uint8)
-        quantised = F.pad(quantised, (0, 0, 0, -len(rows) % ROW_STEP))
+        quantised = torch.addcmul(self.middle, rows, steps.reciprocal()).to(torch.int32).to(torch.uint8)
+        if len(rows) > ROW_STEP and len(rows) % ROW_STEP:
+            quantised = F.pad(quantised, (0, 0, 0, -len(rows) % ROW_STEP))
         product = torch.ops.onednn.qlinear_pointwise(
             quantised,
             1.0,

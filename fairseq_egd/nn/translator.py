@@ -76,7 +76,10 @@ class Translator:
             room = min(room, max(2000, (sum(lengths) + 8 * len(lengths)) * cost // torch.get_num_threads()))
         batches: list[list[int]] = []
         for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-            if not batches or len(batches[-1]) * (lengths[batches[-1][0]] + 8) * cost >= room:
+            width = lengths[batches[-1][0]] + 8 if batches else 0
+            full = len(batches[-1]) * width * cost / room if batches else 1
+            # A CPU pays for padding, so it starts afresh once the inputs have got much shorter.
+            if full >= 1 or (not self.on_gpu and full > 0.1 and lengths[index] + 8 < 0.8 * width):
                 batches.append([])
             batches[-1].append(index)
         outputs = [work(batch) for batch in batches] if self.on_gpu else run_on_cores(work, batches)
