@@ -50,9 +50,8 @@ def main() -> None:
 
         print(f"egd --help: {min(egd('--help')[0] for _ in range(3)):.2f} s")
         one = inputs(entries[500:], 1)
-        print(
-            f"egd describe, one input, cold: {min(egd('describe', args.model, one)[0] for _ in range(3)):.2f} s"
-        )
+        cold = min(egd("describe", args.model, one)[0] for _ in range(3))
+        print(f"egd describe, one input, cold: {cold:.2f} s")
         singles = [entry for entry in entries if len(entry.triples) == 1]
         for command, count in itertools.product(("describe", "extract"), (args.inputs // 10, args.inputs)):
             seconds, memory = egd(command, args.model, inputs(singles, count))

@@ -49,7 +49,8 @@ def stock_flags(width: int, layers: int, heads: int, dropout: float) -> str:
         for side in ("encoder", "decoder")
     )
     return (
-        f"--arch transformer {sides} --share-all-embeddings --dropout {dropout} --optimizer adam --clip-norm 1 "
+        f"--arch transformer {sides} --share-all-embeddings --dropout {dropout} "
+        "--optimizer adam --clip-norm 1 "
         f"--criterion label_smoothed_cross_entropy --label-smoothing 0.1 --lr 5e-4 --num-workers {2 * GPU}"
     )
 

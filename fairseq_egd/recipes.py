@@ -29,12 +29,13 @@ def quick(texts: int) -> list[Stage]:
 
 
 def best(texts: int) -> list[Stage]:
-    examples = max(4 * texts, 600_000 * (texts / WEBNLG_TEXTS) ** 0.7)
+    """Ten passes over a corpus of WebNLG's size with a larger model, and two whole dual rounds."""
+    examples = max(4 * texts, 340_000 * (texts / WEBNLG_TEXTS) ** 0.7)
     tokens = 8192 if texts > 10_000 else 2048
-    model = f"--arch {'egd_small' if texts < 300_000 else 'egd_base'} --optimizer adam --max-tokens {tokens}"
+    model = f"--arch {'egd_small' if texts < 300_000 else 'egd_base'} --optimizer muon --max-tokens {tokens}"
     return [
-        _pretrain(examples, f"{model} --pairing grounded --lr 1e-3"),
-        Stage("dual", 3, f"--task dual-egd {model} --passes 2 --lr 5e-4"),
+        _pretrain(examples, f"{model} --pairing grounded --lr 4e-3 --weight-decay 0.05"),
+        Stage("dual", 2, f"--task dual-egd {model} --lr 5e-4"),
     ]
 
 

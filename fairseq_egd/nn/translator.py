@@ -17,7 +17,7 @@ from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
 Result = TypeVar("Result")
 
 # Tokens in one batch, counting each hypothesis: a CPU wants its cache to hold them, a GPU wants few launches.
-CPU_BATCH, GPU_BATCH = 20_000, 600_000
+CPU_BATCH, GPU_BATCH = 20_000, 500_000
 
 
 class Translator:
@@ -63,6 +63,19 @@ class Translator:
 
         return self._in_batches(work, [len(source) for source in sources], beam)
 
+    def _room(self, tokens: int) -> int:
+        """How many of a job's tokens one batch may hold."""
+        if not self.on_gpu:  # a small job is still shared between the cores
+            return min(CPU_BATCH, max(2000, tokens // torch.get_num_threads()))
+        # Keys and values are kept for outputs about five times as long as the input. They get a quarter.
+        shape, memory = (
+            self.transformer.shape,
+            torch.cuda.get_device_properties(self.transformer.device).total_memory,
+        )
+        return min(
+            GPU_BATCH, memory // 4 // (5 * 2 * shape.layers * shape.width * self.transformer.dtype.itemsize)
+        )
+
     def _in_batches(
         self, work: Callable[[list[int]], list[Result]], lengths: list[int], cost: int
     ) -> list[Result]:
@@ -71,9 +84,7 @@ class Translator:
             raise UserError(
                 f"an input has {longest:,} subword tokens; the model reads at most {MAX_POSITIONS:,}"
             )
-        room = GPU_BATCH if self.on_gpu else CPU_BATCH
-        if not self.on_gpu:  # a small job is still shared between the cores
-            room = min(room, max(2000, (sum(lengths) + 8 * len(lengths)) * cost // torch.get_num_threads()))
+        room = self._room((sum(lengths) + 8 * len(lengths)) * cost)
         batches: list[list[int]] = []
         for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
             width = lengths[batches[-1][0]] + 8 if batches else 0
