@@ -1,6 +1,6 @@
 """The same planner on other data: train on 1,000 random E2E pairs, and score on the E2E test set.
 
-Usage: python e2e.py E2E_FOLDER [FILE]   (FILE, testset_w_refs.csv by default, is in that folder)
+Usage: python e2e.py E2E_FOLDER
 """
 
 import json
@@ -17,35 +17,35 @@ from fairseq_egd.planner.crossval import references
 from fairseq_egd.planner.scoring import Output
 
 PAIRS = 1000
-SHOWN = 8
+SHOWN = 6
 
 
-def main(folder: Path, name: str = "testset_w_refs.csv") -> None:
+def main(folder: Path) -> None:
     training = random.Random(1).sample(read_examples(folder / "trainset.csv"), PAIRS)
-    test = read_examples(folder / name)
+    test = read_examples(folder / "testset_w_refs.csv")
     wanted, checker = references(test), slot_checker(test)
+
+    def report(system: str, texts: list[str]) -> None:
+        outputs = [Output(0, act, text, wanted[act]) for act, text in zip(wanted, texts, strict=True)]
+        scores = score(outputs, checker)
+        scores["bleu"] = bleu(texts, list(wanted.values()), mteval_tokens).score()  # as the E2E scorer has it
+        print(system, json.dumps(scores), flush=True)
+        for output in random.Random(1).sample(outputs, SHOWN):
+            print("  " + ", ".join(map(str, output.act)), output.text, sep="\n    ")
+
+    human = score([Output(0, act, text, [text]) for act, text in test], checker)
+    print(f"slot errors of the references: {human['slot_error_rate']:.1%}")
+    report("neighbour", list(map(NearestNeighbour(training).text_for, wanted)))
     started = time.process_time()
     planner = Planner.train(training)
-    trained = time.process_time()
-    plans = [planner.generate(act) for act in wanted]
-    print(f"learned from {len(planner.lessons)} pairs in {trained - started:.0f} CPU s")
-    print(f"{1000 * (time.process_time() - trained) / len(plans):.0f} ms an input")
-    print(f"{sum(len(plan.unsaid) for plan in plans)} items reported unsaid")
-
-    systems = {
-        "default": [plan.text for plan in plans],
-        "neighbour": list(map(NearestNeighbour(training).text_for, wanted)),
-        "first reference": [texts[0] for texts in wanted.values()],
-    }
-    for system, texts in systems.items():
-        scores = score(
-            [Output(0, act, text, wanted[act]) for act, text in zip(wanted, texts, strict=True)], checker
-        )
-        scores["bleu"] = bleu(texts, list(wanted.values()), mteval_tokens).score()  # as the E2E scorer has it
-        print(system, json.dumps(scores))
-    for act, plan in random.Random(1).sample(list(zip(wanted, plans, strict=True)), SHOWN):
-        print(", ".join(map(str, act)), plan.text, sep="\n    ")
+    print(f"learned from {len(planner.lessons)} pairs in {time.process_time() - started:.0f} CPU s")
+    for expansions in (50, 200):
+        started = time.process_time()
+        plans = [planner.generate(act, expansions) for act in wanted]
+        print(f"{1000 * (time.process_time() - started) / len(plans):.0f} CPU ms an input")
+        print(f"{sum(len(plan.unsaid) for plan in plans)} items reported unsaid")
+        report(f"{expansions} expansions", [plan.text for plan in plans])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    main(Path(sys.argv[1]))

@@ -83,7 +83,7 @@ def main(folder: Path, out: Path) -> None:
         ]
         row(" − ".join(pair), *("{:+.2f} ({:+.2f} to {:+.2f})".format(*one) for one in differences))
 
-    header("System", "CPU seconds a pass", "CPU ms an input, mean", "Slowest input")
+    header("System", "CPU seconds a pass", "CPU ms an input, mean", "Slowest input, ms")
     for system, own in scores.items():
         milliseconds = (f"{1000 * own[name]:.0f}" for name in ("seconds_per_input", "seconds_slowest_input"))
         if own["seconds_per_pass"]:

@@ -39,6 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="one act a line, or any file that training reads (default: standard input)",
     )
     generate.add_argument("--show-plan", action="store_true", help="print each text's tree too")
+    generate.add_argument(
+        "--expansions",
+        type=int,
+        metavar="N",
+        help="trees to expand for each act (default: 50); long acts gain from more",
+    )
     generate.add_argument("--to", choices=("text", "jsonl"), default="text", help="(default: %(default)s)")
 
     crossval = actions.add_parser("crossval", help="score by cross-validation")
@@ -101,7 +107,7 @@ def _generate(args: argparse.Namespace) -> None:
 
     planner = Planner.load(args.model)
     for act, place, name in read_inputs(args.file, reading_options(args)):
-        plan = planner.generate(act)
+        plan = planner.generate(act, args.expansions)
         for item in plan.unsaid:
             cause = "could not say" if item.slot in planner.repertoire.slots else "unknown slot, so left out"
             log.warning("%s: %s: %s", place, cause, item)

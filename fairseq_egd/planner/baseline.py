@@ -1,5 +1,6 @@
 """The nearest-neighbour baseline: repeat the training text whose act is most like the input."""
 
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from fairseq_egd.planner.words import join_words, placeholder
 class NearestNeighbour:
     def __init__(self, examples: Sequence[Example]) -> None:
         self._pairs = abstract(examples)
+        random.Random(1).shuffle(self._pairs)  # or ties would always go to the writers at the top of the file
         self._known = {item for act, _ in self._pairs for item in act}
         self._neighbours = Neighbours([act for act, _ in self._pairs])
 

@@ -36,22 +36,22 @@ def read_folds(path: str | Path, examples: Sequence[Example], encoding: str = "u
     """Lines of a fold's number, a tab and an act, under an optional header."""
     folds = {}
     for number, line in Source.at(Path(path), encoding).lines():
-        fold, _, act = line.strip().partition("\t")
+        fold, _, written = line.strip().partition("\t")
         if not fold or (number == 1 and not fold.isdecimal()):
             continue
         try:
-            if not (fold.isdecimal() and act):
+            if not (fold.isdecimal() and written):
                 raise UserError("expected a fold's number, a tab and an act")
-            folds[_unordered_name(abstract_act(act))] = int(fold)
+            folds[_name_first(abstract_act(written))] = int(fold)
         except UserError as error:
             raise UserError(str(error), path, number) from None
     for act, _ in examples:
-        if _unordered_name(act) not in folds:
+        if _name_first(act) not in folds:
             raise UserError(f"no fold for the act {', '.join(map(str, act))}", path)
-    return {act: folds[_unordered_name(act)] for act, _ in examples}
+    return {act: folds[_name_first(act)] for act, _ in examples}
 
 
-def _unordered_name(act: Act) -> Act:
+def _name_first(act: Act) -> Act:
     """A table's acts are read with the name first, wherever they have it."""
     return tuple(sorted(act, key=lambda item: item.slot != "name"))
 

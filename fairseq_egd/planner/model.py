@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from fairseq_egd.planner.grammar import Grammar
 from fairseq_egd.planner.parsing import parse
 from fairseq_egd.planner.perceptron import Perceptron
 from fairseq_egd.planner.realiser import Realiser
-from fairseq_egd.planner.settings import SYSTEMS, Settings
+from fairseq_egd.planner.settings import SYSTEMS, Effort, Settings
 from fairseq_egd.planner.storage import Lesson, Stored, read_model, write_model
 from fairseq_egd.planner.trees import ROOT, Act, Item, Node, Tree, draw
 from fairseq_egd.planner.values import Casting, Repertoire, abstract
@@ -45,6 +46,7 @@ class Planner:
         pairs = [(act, tree.relabelled(numbers.__getitem__)) for act, _, tree in lessons]
         self.perceptron = Perceptron(Grammar(self.nodes, pairs, settings), pairs)
         self.repertoire = Repertoire([(act, tree) for act, _, tree in lessons], wordings)
+        self._fewest_items = min(2, *(len(wordings.wanted(act)) for act, _, _ in lessons))
         self._consensus = Consensus([(wordings.wanted(act), words) for act, words, _ in lessons])
 
     @classmethod
@@ -77,19 +79,28 @@ class Planner:
             pass
         return planner
 
-    def generate(self, act: ActLike) -> Plan:
-        items = as_act(act)
-        plan = self._plan(self.repertoire.cast(items))
+    def generate(self, act: ActLike, expansions: int | None = None) -> Plan:
+        """More `expansions` than the usual 50 take longer and give long acts better texts."""
+        items, effort = as_act(act), self.settings.decoding
+        if expansions is not None:
+            effort = replace(self.settings, decoding=effort._replace(expansions=expansions)).decoding
+        plan = self._plan(self.repertoire.cast(items), effort)
         if plan.unsaid and (casting := self.repertoire.cast(items, plan.unsaid)) != self.repertoire.cast(
             items
         ):
-            plan = min(plan, self._plan(casting), key=lambda one: len(one.unsaid))
+            plan = min(plan, self._plan(casting, effort), key=lambda one: len(one.unsaid))
         return plan
 
-    def _plan(self, casting: Casting) -> Plan:
+    def _plan(self, casting: Casting, effort: Effort) -> Plan:
         act = casting.act
         wanted = self.wordings.wanted(act)
-        found = self.perceptron.best_trees(act, wanted)[: self.settings.consensus]
+        if len(wanted) < self._fewest_items:  # a sentence about a name alone would have to be made up
+            return Plan(
+                "",
+                Tree((ROOT,)),
+                (*(real for real, role in casting.roles if role in wanted), *casting.unknown),
+            )
+        found = self.perceptron.best_trees(act, wanted, effort)[: self.settings.consensus]
         trees = [tree.relabelled(self.nodes.__getitem__) for tree, _ in found]
         drafts = [split_words(self.realiser.realise(tree)) for tree in trees]
         chosen = self._consensus.best(wanted, drafts, [regret for _, regret in found])

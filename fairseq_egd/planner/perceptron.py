@@ -11,6 +11,7 @@ from fairseq_egd.planner.covering import cover
 from fairseq_egd.planner.features import Active, Features
 from fairseq_egd.planner.grammar import Grammar, Pair
 from fairseq_egd.planner.search import Search
+from fairseq_egd.planner.settings import Effort
 from fairseq_egd.planner.stepwise import stepwise_gradient
 from fairseq_egd.planner.subtrees import differing_subtrees
 from fairseq_egd.planner.successors import Expander
@@ -28,15 +29,15 @@ class Perceptron:
         self._squares = np.ones(len(self.features))  # AdaGrad's sums, for stepwise updates
         self.pass_seconds: list[float] = []  # CPU time
 
-    def best_trees(self, act: Act, wanted: Act) -> list[tuple[Tree[int], float]]:
+    def best_trees(self, act: Act, wanted: Act, effort: Effort) -> list[tuple[Tree[int], float]]:
         """One or more trees, best first, each with how far the scorer doubts it."""
         weights = self.features.atom_weights(self.weights, self.features.active(act))
         limits = self.grammar.limits(act)
         if self.settings.coverage:
-            drafts = cover(self.expander, limits, wanted, weights, self.settings.decoding.expansions)
+            drafts = cover(self.expander, limits, wanted, weights, effort.expansions)
             return [(draft.tree, draft.regret) for draft in drafts]
         search = Search(self.expander, limits, weights, self._promise(self.weights))
-        return [(next(search.run(self.settings.decoding).ranked()), 0.0)]
+        return [(next(search.run(effort).ranked()), 0.0)]
 
     def passes(self) -> Iterator[int]:
         """Train. After each pass, yield its number, with `weights` the average so far."""

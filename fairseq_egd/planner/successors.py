@@ -88,7 +88,7 @@ class Expander:
         # A binary atom is gained only if the tree lacks it, and lost only if this was its one occurrence.
         counts = features.counts(tree)
         real = np.concatenate([counts == 0, counts == 1]).take(changes)
-        rows, changes = [np.repeat(np.arange(len(rules)), lengths)[real]], [changes[real]]
+        rows, atoms = [np.repeat(np.arange(len(rules)), lengths)[real]], [changes[real]]
         same_node = np.bincount(nodes, minlength=len(grammar.nodes))[leaves]
         same_lemma = np.bincount(features.lemma_of[nodes], minlength=len(grammar.nodes))[
             features.lemma_of[leaves]
@@ -96,7 +96,7 @@ class Expander:
         for level, same in (("LF", same_node), ("L", same_lemma)):
             again = self._again[level][leaves]
             rows.append(np.flatnonzero((same == 1) & (again >= 0)))
-            changes.append(again[rows[-1]])
+            atoms.append(again[rows[-1]])
 
         own_depths, widths = np.array(tree.depths()), np.array([len(own) for own in children])
         depths, items = own_depths[parents] + 1, grammar.item_of[leaves]
@@ -125,7 +125,7 @@ class Expander:
                 items,
                 times_said,
             ),
-            *(measures, outlook, np.concatenate(rows), np.concatenate(changes)),
+            *(measures, outlook, np.concatenate(rows), np.concatenate(atoms)),
         )
 
     def step(self, successors: Successors, row: int) -> tuple[int, int, int]:

@@ -70,7 +70,7 @@ class Casting(NamedTuple):
 
     def values(self, tree: Tree[Node]) -> dict[int, str]:
         """The real value for each position that stands in for one, in the act's order."""
-        waiting = defaultdict(list)
+        waiting: dict[Item | str | None, list[tuple[Item, Item]]] = defaultdict(list)
         for real, role in self.roles:
             waiting[role.value if is_placeholder(role.value) else role].append((real, role))
         values = {}
@@ -92,6 +92,8 @@ class Repertoire:
         self.slots = {item.slot for item in self._uses}
         nodes = (node for _, tree in pairs for node in tree.nodes)
         copies = Counter(node.item for node in nodes if node.item and key(node.lemma) == key(node.item.value))
+        # Such a value, like "none" for a name, means something else than it would in a stand-in's place.
+        self._never_copied = {item for item in self._uses if not copies[item]}
         self._stand_ins = defaultdict(list)
         for item, count in copies.most_common():
             if 2 * count >= self._uses[item]:
@@ -104,7 +106,9 @@ class Repertoire:
         for item, role in zip(act, known, strict=True):
             if role is None and open_item(item.slot) in self._uses:
                 role = open_item(item.slot)
-            elif role is None or self._uses[role] < WELL_KNOWN or item in recast:
+            elif role not in self._never_copied and (
+                role is None or self._uses[role] < WELL_KNOWN or item in recast
+            ):
                 stand_ins = self._stand_ins[item.slot]
                 free = [one for one in stand_ins if one not in known and one not in casting.act]
                 role = next(iter(free or stand_ins), role)

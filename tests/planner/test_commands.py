@@ -47,6 +47,17 @@ def test_a_value_never_seen_borrows_the_place_of_a_known_one(hotels):
     assert hotels.generate({"name": "Zed", "kind": "inn"}).text == "Zed is an inn."
 
 
+def test_nothing_is_made_up_about_a_name_alone(hotels):
+    plan = hotels.generate({"name": "Zed", "stars": "4"})
+    assert (plan.text, plan.unsaid) == ("", (Item("name", "Zed"), Item("stars", "4")))
+
+
+def test_a_published_system_takes_real_names_too(egd, english, hotels_file, tmp_path):
+    egd("planner", "train", hotels_file, "--out", tmp_path / "model", "--system", "subtrees", "--passes", 20)
+    result = egd("planner", "generate", tmp_path / "model", stdin="name[Zed], kind[hostel], town[Oslo]")
+    assert result.out == "Zed is a hostel in Oslo.\n"
+
+
 def test_show_plan(egd, hotels_model):
     assert egd("planner", "generate", hotels_model, "--show-plan", stdin="name[Zed], kind[hostel]").out == (
         "Zed is a hostel.\n"

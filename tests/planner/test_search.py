@@ -143,7 +143,7 @@ def test_training_ends_early_once_every_tree_is_reproduced(system, caplog):
     caplog.set_level("INFO", "fairseq_egd")
     pairs = [((A,), Tree((0, 1, 3), (-1, 0, 1))), ((A, C), Tree((0, 1), (-1, 0)))]
     perceptron = Perceptron(Grammar(NODES[:4], pairs, replace(SYSTEMS[system], passes=50)), pairs)
-    assert perceptron.best_trees((A, C), (A, C))[0][0] != pairs[1][1]
+    assert perceptron.best_trees((A, C), (A, C), Effort(50, 4))[0][0] != pairs[1][1]
     assert 1 < len(list(perceptron.passes())) < 50
     assert caplog.messages[-1].endswith("2 of 2 trees reproduced")
 

@@ -4,8 +4,8 @@ from fairseq_egd.planner import Example, read_examples, score, slot_checker
 from fairseq_egd.planner.acts import as_act
 from fairseq_egd.planner.baseline import NearestNeighbour
 from fairseq_egd.planner.scoring import Output
-from fairseq_egd.planner.trees import Item
-from fairseq_egd.planner.values import abstract
+from fairseq_egd.planner.trees import ROOT, Item, Node, Tree
+from fairseq_egd.planner.values import Repertoire, abstract
 from fairseq_egd.planner.wording import Wordings
 from fairseq_egd.planner.words import split_words
 
@@ -71,3 +71,11 @@ def test_the_baseline_copies_the_nearest_text_with_new_names(hotels_file):
     baseline = NearestNeighbour(read_examples(hotels_file))
     act = as_act({"name": "Zed", "kind": "hostel", "town": "Oslo", "petsAllowed": "no"})
     assert baseline.text_for(act) == "Zed is a hostel in Oslo. It bans animals."
+
+
+def test_a_value_that_texts_never_copy_gets_no_stand_in():
+    nothing, coffee = Item("drink", "none"), Item("drink", "coffee")
+    nodes = [Node("tea", "n:obj", TEA), Node("milk", "n:obj", MILK), Node("nothing", "n:obj", nothing)]
+    pairs = [((node.item,), Tree((ROOT, node), (-1, 0))) for node in [nodes[0]] * 5 + nodes]
+    repertoire = Repertoire(pairs, DRINKS)
+    assert [repertoire.cast((item,)).act for item in (coffee, MILK, nothing)] == [(TEA,), (TEA,), (nothing,)]
