@@ -165,10 +165,12 @@ class Bench:
         import ctranslate2
         from ctranslate2.converters import FairseqConverter
 
+        converter = FairseqConverter(str(self.stock_model), str(self.work / "stock"), "src", "tgt")
         with torch.serialization.safe_globals([argparse.Namespace]):
-            converter = FairseqConverter(str(self.stock_model), str(self.work / "stock"), "src", "tgt")
             converted = converter.convert(str(self.work / "ct2"), quantization="int8", force=True)
-        theirs = ctranslate2.Translator(converted, inter_threads=torch.get_num_threads(), intra_threads=1)
+        threads = torch.get_num_threads()
+        theirs = ctranslate2.Translator(converted, inter_threads=threads, intra_threads=1)
+        torch.set_num_threads(threads)  # CTranslate2 has just set the OpenMP that both use to one thread
         words = [list(map(str, source[:-1])) for source in self.inputs]
         generator = Checkpoint.load(self.model).transformers[KB2TXT]
 

@@ -17,7 +17,7 @@ class Stage(NamedTuple):
 
 def quick(texts: int) -> list[Stage]:
     """Minutes on a laptop: a couple of passes over a corpus of WebNLG's size, and a short dual round."""
-    examples = max(texts, 60_000 * (texts / WEBNLG_TEXTS) ** 0.4)
+    examples = max(texts, 52_000 * (texts / WEBNLG_TEXTS) ** 0.4)
     tokens = 3072 if texts > 10_000 else 2048
     model = f"--arch {'egd_tiny' if texts < 200_000 else 'egd_small'} --optimizer muon --max-tokens {tokens}"
     return [

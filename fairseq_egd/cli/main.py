@@ -51,8 +51,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
         return 141
     except (UserError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
-        print(f"egd: {error.filename}: {error.strerror}" if named else f"egd: {error}", file=sys.stderr)
+        cause = (
+            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        )
+        print(f"egd: {cause}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("egd: interrupted", file=sys.stderr)

@@ -20,7 +20,7 @@ PACKED_LENGTH = 128
 class Example(NamedTuple):
     source: Tokens
     target: Tokens
-    weight: float | Sequence[float] = 1.0  # for the whole target, or for each of its tokens
+    weight: float | Sequence[float] | np.ndarray = 1.0  # for the whole target, or for each of its tokens
 
 
 class Batch(NamedTuple):

@@ -12,6 +12,8 @@ import torch
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -2, -3, -8  # from malloc.h
+
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -29,9 +31,14 @@ def tune_process() -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape
     if platform.libc_ver()[0] == "glibc":
         # By default glibc hands large blocks back to the kernel, and every step pays to fault them in again.
-        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
-        for setting, size in ((trim_threshold, 512 << 20), (top_pad, 64 << 20), (mmap_threshold, 32 << 20)):
-            ctypes.CDLL(None).mallopt(setting, size)
+        settings = {
+            M_TRIM_THRESHOLD: 512 << 20,
+            M_TOP_PAD: 64 << 20,
+            M_MMAP_THRESHOLD: 32 << 20,
+            M_ARENA_MAX: 1,
+        }
+        for setting, value in settings.items():
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 def run_on_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

@@ -11,10 +11,10 @@ from torch import Tensor
 
 from fairseq_egd.data.subwords import BOS, EOS
 from fairseq_egd.nn.batching import Tokens, pad
-from fairseq_egd.nn.cache import CachedDecoder
+from fairseq_egd.nn.cache import STRETCH, CachedDecoder
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
 
-MARGIN = 4.0  # the default for Search.margin where only the best output is wanted
+MARGIN = 3.0  # the default for Search.margin where only the best output is wanted
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def search(
     device, beam = transformer.device, 1 if how.sampling else how.beam
     on_cpu, random = device.type == "cpu", torch.Generator(device).manual_seed(seed)
     lengths = [how.limit(source) for source in sources]
-    decoder = CachedDecoder(transformer, pad(sources, device), beam, max(lengths))
+    decoder = CachedDecoder(transformer, pad(sources, device), beam)
     limits, inputs = torch.tensor(lengths, device=device), torch.arange(len(sources), device=device)
     tokens = torch.full((len(sources), beam), BOS, device=device)
     scores = torch.full((len(sources), beam), -math.inf, device=device)  # -inf marks a dead hypothesis
@@ -82,18 +82,17 @@ def search(
             best_ended = torch.maximum(
                 best_ended, scores.masked_fill(~ended, -math.inf).amax(1, keepdim=True)
             )
-            dead |= scores < torch.maximum(scores[:, :1], best_ended) - how.margin
+            # An ended leader sets a lower bar, as length normalising will favour those that go on.
+            leader = scores.masked_fill(ended, -math.inf).amax(1, keepdim=True)
+            dead |= scores < torch.maximum(leader, best_ended - how.margin) - how.margin
         scores = scores.masked_fill(dead, -math.inf)
 
-        if on_cpu or step % 8 == 7:
-            going = (scores.amax(1) > -math.inf).cpu().numpy()
-            if not going.any():
-                break
-            if going.mean() <= 0.85:
-                order, moved = (torch.from_numpy(part).to(device) for part in _close_gaps(going))
-                decoder.keep(order, moved)
-                state = (inputs, limits, tokens, scores, best_ended, ended_count)
-                inputs, limits, tokens, scores, best_ended, ended_count = (part[order] for part in state)
+        full = step % STRETCH == STRETCH - 1
+        if (on_cpu or full) and not (alive := scores > -math.inf).any():
+            break
+        if full:
+            kept, state = decoder.compact(alive), (inputs, limits, tokens, scores, best_ended, ended_count)
+            inputs, limits, tokens, scores, best_ended, ended_count = (part[kept] for part in state)
     return _read_back(trellis, len(sources), how)
 
 
@@ -127,14 +126,6 @@ def _sample(chances: Tensor, how: Search, random: torch.Generator) -> tuple[Tens
     picks = torch.searchsorted(totals, draws).clamp_(max=totals.shape[1] - 1)
     picks = picks if tokens is None else tokens.gather(1, picks)
     return chances.gather(1, picks).clamp_(min=1e-20), picks
-
-
-def _close_gaps(going: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The inputs to keep, with the last ones moved into finished ones' places, and those places."""
-    order = np.arange(going.sum())
-    gaps = np.flatnonzero(~going[: len(order)])
-    order[gaps] = len(order) + np.flatnonzero(going[len(order) :])
-    return order, gaps
 
 
 def _read_back(trellis: list, count: int, how: Search) -> list[list[Hypothesis]]:

@@ -163,13 +163,17 @@ class Transformer(nn.Module):
             return embedded * self.shape.embedding_scale
         return torch.add(self.sinusoids[positions], embedded, alpha=self.shape.embedding_scale)
 
-    def by_distance(self, mask: Tensor, stack: str, step: int | None = None, beam: int = 1) -> Tensor:
+    def by_distance(self, mask: Tensor, stack: str, step: int | None = None) -> Tensor:
         """Add T5's bias to a self-attention mask: a square one, or that of a decoding `step`."""
         if not self.shape.t5:
             return mask
-        keys = torch.arange(mask.shape[-1], device=mask.device) // beam
-        offsets = keys[None] - (keys[:, None] if step is None else step)
-        return mask + self.get_buffer(f"{stack}_bias")[:, offsets + MAX_POSITIONS].to(mask.dtype)
+        if step is None:
+            places = torch.arange(mask.shape[-1], device=mask.device)
+            offsets = (places - places[:, None])[None]
+        else:  # a hypothesis sees one slot of each step, in order
+            offsets = (mask[:, 0] == 0).cumsum(-1) - 1 - step
+        bias = self.get_buffer(f"{stack}_bias")[:, offsets + MAX_POSITIONS]  # [heads, rows, queries, keys]
+        return mask + bias.transpose(0, 1).to(mask.dtype)
 
     @torch.no_grad()
     def trust_vocabulary(self) -> None:

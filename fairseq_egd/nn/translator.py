@@ -67,7 +67,7 @@ class Translator:
         """How many of a job's tokens one batch may hold."""
         if not self.on_gpu:  # a small job is still shared between the cores
             return min(CPU_BATCH, max(2000, tokens // torch.get_num_threads()))
-        # Keys and values are kept for outputs about five times as long as the input. They get a quarter.
+        # Keys and values, the source's and the output's, take up to five tokens' worth. They get a quarter.
         shape, memory = (
             self.transformer.shape,
             torch.cuda.get_device_properties(self.transformer.device).total_memory,
