@@ -9,6 +9,7 @@ CUDA_VISIBLE_DEVICES=), and CTranslate2's and T5's without the `benchmarks` and 
 import argparse
 import importlib.util
 import json
+import logging
 import random
 import re
 import shutil
@@ -286,6 +287,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="KEY", help="run these rows")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
+    logging.disable(logging.INFO)  # CTranslate2's converter turns on every library's debug log
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.data, args.work or Path(scratch), args.examples)
         rows = [

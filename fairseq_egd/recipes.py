@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 WEBNLG_TEXTS = 34_000  # the size at which the recipes were tuned
 PRETRAINED = "google-t5/t5-small"
-PRETRAINED_BELOW = 5_000  # texts; see the learning curves in docs/results.md
+PRETRAINED_BELOW = 3_000  # texts; see "Small corpora" in docs/results.md
 
 
 class Stage(NamedTuple):
@@ -55,7 +55,7 @@ def paper(texts: int) -> list[Stage]:
 
 def fine_tuning(texts: int, recipe: str) -> list[Stage]:
     """What `quick` and `best` become for a T5 start: a few gentle passes, as every example costs far more."""
-    examples = 4400 * (texts / 1000) ** 0.3 if recipe == "quick" else 8 * max(texts, 1000)
+    examples = 2700 * (texts / 1000) ** 0.3 if recipe == "quick" else 8 * max(texts, 1000)
     model = "--arch egd_small --optimizer adam --max-tokens 1024 --dropout 0.05"
     stages = [
         _pretrain(examples, f"{model} --pairing grounded --lr 1e-3 --save-interval 2 --validate-interval 2")

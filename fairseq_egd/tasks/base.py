@@ -200,10 +200,10 @@ class EGDTask(FairseqTask):
         return scores["loss"], 1, logged
 
     def post_validate(self, model: EGDModel, stats: dict[str, Any], aggregate: Any) -> None:
+        if self._last_batch < self.course.batches - 1:
+            return  # a save within the epoch
         row = {"task": self.cfg._name, "round": self.epoch, "updates": stats["num_updates"]}
         history = self.model.checkpoint.history
-        if history and (history[-1]["task"], history[-1]["round"]) == (row["task"], row["round"]):
-            history.pop()  # a save within the round
         history.append(row | {name: stats[name] for name in ("round_trip_f1", "round_trip_bleu")})
         if self.rank == 0:
             with replacing(Path(self.cfg.save_dir, "rounds.jsonl")) as scratch:
