@@ -57,9 +57,7 @@ def fine_tuning(texts: int, recipe: str) -> list[Stage]:
     """What `quick` and `best` become for a T5 start: a few gentle passes, as every example costs far more."""
     examples = 2700 * (texts / 1000) ** 0.3 if recipe == "quick" else 8 * max(texts, 1000)
     model = "--arch egd_small --optimizer adam --max-tokens 1024 --dropout 0.05"
-    stages = [
-        _pretrain(examples, f"{model} --pairing grounded --lr 1e-3 --save-interval 2 --validate-interval 2")
-    ]
+    stages = [_pretrain(examples, f"{model} --pairing grounded --lr 1e-3")]
     return stages if recipe == "quick" else [*stages, Stage("dual", 1, f"--task dual-egd {model} --lr 1e-4")]
 
 

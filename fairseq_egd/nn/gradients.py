@@ -52,7 +52,7 @@ class Term(NamedTuple):
 
 def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> list[Tensor]:
     """Add the gradient of each scaled term to its learner's vector. Returns each term's unscaled loss."""
-    tune_process()
+    tune_process(training=True)
     if any(term.learner.vector.is_cuda for term in terms):
         losses = [term.learner.graphs().run(term, dropout) for term in terms]
         for term in terms:

@@ -12,7 +12,7 @@ import torch
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -2, -3, -8  # from malloc.h
+M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -2, -3, -4, -8  # from malloc.h
 
 
 def best_device() -> torch.device:
@@ -27,18 +27,17 @@ def has_bf16(device: torch.device) -> bool:
 
 
 @functools.cache
-def tune_process() -> None:
+def tune_process(training: bool = False) -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape
-    if platform.libc_ver()[0] == "glibc":
-        # By default glibc hands large blocks back to the kernel, and every step pays to fault them in again.
-        settings = {
-            M_TRIM_THRESHOLD: 512 << 20,
-            M_TOP_PAD: 64 << 20,
-            M_MMAP_THRESHOLD: 32 << 20,
-            M_ARENA_MAX: 1,
-        }
-        for setting, value in settings.items():
-            ctypes.CDLL(None).mallopt(setting, value)
+    if platform.libc_ver()[0] != "glibc":
+        return
+    # By default glibc hands large blocks back to the kernel, and every step pays to fault them in again.
+    # Training, which has the process to itself, keeps even those of a whole model's size.
+    decoding = {M_TRIM_THRESHOLD: 512 << 20, M_TOP_PAD: 64 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
+    if training:
+        tune_process()
+    for setting, value in ({M_MMAP_MAX: 0, M_TRIM_THRESHOLD: 2**31 - 1} if training else decoding).items():
+        ctypes.CDLL(None).mallopt(setting, value)
 
 
 def run_on_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

@@ -91,7 +91,7 @@ def test_from_carries_a_model_on_to_a_grown_kb(egd, command, sample_model, tmp_p
     gentle = [f"--{stage}-flags=--pass-size 20 --lr 1e-5" for stage in ("pretrain", "dual")]
     assert egd(*command, "--kb", tmp_path / "more.jsonl", "--from", sample_model, *gentle).status == 0
     found = EGD.load(tmp_path / "model.pt").extract("Zed Quill was born in Marwick.")
-    assert found.triples == (("Zed_Quill", "birthPlace", "Marwick"),)
+    assert found.triples == [("Zed_Quill", "birthPlace", "Marwick")]
 
 
 def test_a_small_corpus_without_the_network_is_told_its_options(toy_data, monkeypatch):
