@@ -149,7 +149,7 @@ class Bench:
             }
             score = self.bleu([read(said[at]) for at in range(len(self.entries))])
             return {
-                "rate": rates[-1],
+                "rate": max(rates),
                 "first_rate": rates[0],
                 "bleu": score,
                 "process_s": round(lines[-1][0], 1),

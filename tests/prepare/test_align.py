@@ -27,3 +27,12 @@ def test_a_graph_with_opaque_ids_is_answered_in_its_own_terms(egd, write):
     )
     result = egd("align", "--kb", kb, "--text", text, "--language", "ru")
     assert json.loads(result.out)["triples"] == [fact]
+
+
+def test_a_handful_of_texts_is_enough(egd, write):
+    kb = write(
+        "kb.txt", ["Ada | birthPlace | Kelby", "Ada | occupation | sailor", "Bo | birthPlace | Marwick"]
+    )
+    text = write("t.txt", ["Ada was born in Kelby.", "Ada works as a sailor.", "Bo likes rain."])
+    found = [json.loads(row)["triples"] for row in egd("align", "--kb", kb, "--text", text).out.splitlines()]
+    assert found == [[["Ada", "birthPlace", "Kelby"]], [["Ada", "occupation", "sailor"]], []]

@@ -12,6 +12,7 @@ from fairseq_egd.pairing.grounding.options import Option, Options
 
 CLEAR_WORDING = 2.0  # nats
 PRONOUN = 0.5  # scales the figures of a text that never names its subject
+TEACH_WORDING = 100  # texts; fewer cannot show how relations are worded, so two names are enough
 FEW_HEADS = 20  # a tail with more cannot tell which one a pronoun means
 
 
@@ -29,7 +30,8 @@ def align(cover: Cover, lexicon: Lexicon, use_pronouns: bool) -> Alignment:
     if not chosen:
         return Alignment()
     missed, content = _unexplained(chosen, options, lexicon)
-    if len(chosen) == 1 and missed > 0.9 and not _worded(chosen[0], options):
+    unworded = options.model.texts >= TEACH_WORDING and not _worded(chosen[0], options)
+    if len(chosen) == 1 and missed > 0.9 and unworded:
         return Alignment()  # names side by side, in a text about something else
     chosen.sort(key=lambda option: _lowest_bit(options.ends[option.tail].firm or option.wording))
     return Alignment(

@@ -17,6 +17,7 @@ from fairseq_egd.pairing.grounding.wording import Rates, evidence_of, free_words
 from fairseq_egd.pairing.grounding.words import is_number, words_of
 
 ROUNDS = 2
+FEW_TEXTS = 200
 PILOT = 500  # texts that give the first estimate of how often a text states a whole list
 MOST_ABSENT = 2.0  # the words of a phrase come and go together, so their costs do not simply add up
 ALIAS = 1.0  # nats for naming an entity by its surest alias
@@ -78,7 +79,10 @@ class Learner:
         self, free: Mapping[str, int], rates: Rates, apart: Mapping[str, float], flags: Flags
     ) -> Model:
         """`free` counts each word outside names; `apart` is its rate away from the relation it words."""
-        outside_names = {word: (count + 0.5) / (len(self._sample) + 1) for word, count in free.items()}
+        # A handful of texts cannot show how rare a word is, so one never seen outside names is taken as rare.
+        texts = len(self._sample) + 1
+        unseen = 0.5 * min(1.0, texts / FEW_TEXTS)
+        outside_names = {word: (count + unseen) / texts for word, count in free.items()}
         background = {**outside_names, **apart}
         for cue in {cue for cues in flags.cues.values() for cue in cues} & background.keys():
             background[cue] /= FLAG_CUE
@@ -96,7 +100,9 @@ class Learner:
                 absent = min(absent, MOST_ABSENT)
             wordings[topic] = Wording({word: run_of(amount) for word, amount in nats.items()}, absent)
         worth = {rate: packable(math.log1p(1 / rate)) for rate in set(outside_names.values())}
-        return Model({word: worth[rate] for word, rate in outside_names.items()}, wordings, flags)
+        return Model(
+            {word: worth[rate] for word, rate in outside_names.items()}, wordings, flags, len(self._sample)
+        )
 
 
 def _add_aliases(model: Model, aliases: Sequence[Alias], free: Counter[str], texts: int) -> None:

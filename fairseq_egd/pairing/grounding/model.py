@@ -53,5 +53,6 @@ class Model:
     worth: dict[str, bytes]  # each word's evidence for a name that holds it
     wordings: dict[str, Wording]  # by topic: a relation, or a flag's relation and value
     flags: Flags
+    texts: int  # how many it was learned from
     aliases: dict[Words, dict[str, float]] = field(default_factory=dict)  # phrase -> name -> cost
     list_trust: float = 0.0  # how usual it is for a text to state exactly one list, 0-1
