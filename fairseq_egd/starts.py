@@ -34,15 +34,18 @@ class Start:
 
     def stages(self, recipe: str, data: Prepared) -> list[Stage]:
         texts = data.meta["counts"]["texts"]
-        if self.model:
-            return (
-                fine_tuning(texts, recipe) if Checkpoint.load(self.model).shape.t5 else RECIPES[recipe](texts)
-            )
+        if self.model and Checkpoint.load(self.model).shape.t5:
+            return fine_tuning(texts, recipe)
+        if self.model:  # the rate that suits random weights would wipe out what these know
+            return _with_first_flags(RECIPES[recipe](texts), "--lr 2e-3")
         pretrained = self.pretrained or (None if self.scratch or recipe == "paper" else _chosen_by(data))
         if not pretrained:
             return RECIPES[recipe](texts)
-        first, *rest = fine_tuning(texts, recipe)
-        return [first._replace(flags=f"{first.flags} --pretrained {shlex.quote(pretrained)}"), *rest]
+        return _with_first_flags(fine_tuning(texts, recipe), f"--pretrained {shlex.quote(pretrained)}")
+
+
+def _with_first_flags(stages: list[Stage], flags: str) -> list[Stage]:
+    return [stages[0]._replace(flags=f"{stages[0].flags} {flags}"), *stages[1:]]
 
 
 def _chosen_by(data: Prepared) -> str | None:
