@@ -45,16 +45,15 @@ class Muon(torch.optim.Optimizer):
         correction = (1 - SQUARES_DECAY ** state["step"]) ** 0.5 / (1 - MOMENTUM ** state["step"])
         update = (mean / squares.sqrt().add_(1e-8)).mul_(correction)
         ahead = gradient.lerp(mean, MOMENTUM)
-
-        def replace(shape: tuple[int, int]) -> None:
-            def views(of: Tensor) -> list[Tensor]:
-                found = [of[at : at + shape[0] * shape[1]].view(shape) for at in vector.matrices[shape]]
-                return [view.T for view in found] if shape[0] > shape[1] else found
-
+        for shape, offsets in vector.matrices.items():
+            steps = orthogonalise(torch.stack(_wide_views(ahead, shape, offsets))).float()
             # Scaled to the size of Adam's updates, so that one learning rate serves both.
-            steps = orthogonalise(torch.stack(views(ahead))).float() * (0.2 * max(shape) ** 0.5)
-            torch._foreach_copy_(views(update), steps.unbind())
-
-        for shape in vector.matrices:
-            replace(shape)
+            torch._foreach_copy_(
+                _wide_views(update, shape, offsets), (steps * (0.2 * max(shape) ** 0.5)).unbind()
+            )
         return update
+
+
+def _wide_views(vector: Tensor, shape: torch.Size, offsets: list[int]) -> list[Tensor]:
+    views = [vector[at : at + shape.numel()].view(shape) for at in offsets]
+    return [view.T for view in views] if shape[0] > shape[1] else views

@@ -1,6 +1,7 @@
 """Decoding during training, with the work shared between ranks."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -19,7 +20,7 @@ GREEDY = Search(length_ratio=2.0, length_extra=24)
 
 def sampled(temperature: float) -> Search:
     """A temperature of 0 is greedy."""
-    return Search(**{**vars(GREEDY), "sampling": True, "temperature": temperature}) if temperature else GREEDY
+    return replace(GREEDY, sampling=True, temperature=temperature) if temperature else GREEDY
 
 
 class Snapshot:
