@@ -57,9 +57,6 @@ class Subwords:
     def __len__(self) -> int:
         return self._pieces.get_piece_size()
 
-    def piece(self, token: int) -> str:
-        return self._pieces.id_to_piece(token)
-
     def encode_texts(self, texts: Sequence[str]) -> list[list[int]]:
         # Starting SentencePiece's threads costs more than a few texts do.
         return self._pieces.encode(list(texts), add_eos=True, num_threads=1 if len(texts) < 1000 else 4)

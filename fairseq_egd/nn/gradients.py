@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from fairseq_egd.nn.batching import Batch, Example, collate
-from fairseq_egd.nn.hardware import has_bf16, run_on_cores, tune_process
+from fairseq_egd.nn.hardware import has_bf16, run_on_cores, tune_for_training
 from fairseq_egd.nn.likelihood import token_log_probabilities
 from fairseq_egd.nn.transformer import Rows, Transform, Transformer, unchanged
 
@@ -52,7 +52,7 @@ class Term(NamedTuple):
 
 def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> list[Tensor]:
     """Add the gradient of each scaled term to its learner's vector. Returns each term's unscaled loss."""
-    tune_process(training=True)
+    tune_for_training()
     if any(term.learner.vector.is_cuda for term in terms):
         losses = [term.learner.graphs().run(term, dropout) for term in terms]
         for term in terms:

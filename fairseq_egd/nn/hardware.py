@@ -27,17 +27,25 @@ def has_bf16(device: torch.device) -> bool:
 
 
 @functools.cache
-def tune_process(training: bool = False) -> None:
+def tune_process() -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape
-    if platform.libc_ver()[0] != "glibc":
-        return
     # By default glibc hands large blocks back to the kernel, and every step pays to fault them in again.
-    # Training, which has the process to itself, keeps even those of a whole model's size.
-    decoding = {M_TRIM_THRESHOLD: 512 << 20, M_TOP_PAD: 64 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
-    if training:
-        tune_process()
-    for setting, value in ({M_MMAP_MAX: 0, M_TRIM_THRESHOLD: 2**31 - 1} if training else decoding).items():
-        ctypes.CDLL(None).mallopt(setting, value)
+    _set_malloc(
+        {M_TRIM_THRESHOLD: 512 << 20, M_TOP_PAD: 64 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
+    )
+
+
+@functools.cache
+def tune_for_training() -> None:
+    """Training has the process to itself, so it keeps even blocks of a whole model's size."""
+    tune_process()
+    _set_malloc({M_MMAP_MAX: 0, M_TRIM_THRESHOLD: 2**31 - 1})
+
+
+def _set_malloc(settings: dict[int, int]) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in settings.items():
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 def run_on_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
