@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import Triple, clean_text
+from fairseq_egd.inference.amounts import in_form_of
+from fairseq_egd.inference.boundaries import whole_name
 from fairseq_egd.inference.knowledge import AMOUNT, kind_of
 from fairseq_egd.inference.passage import LOOSE, PARTLY, Passage, inside, overlap, similarity
 from fairseq_egd.inference.values import (
@@ -12,7 +14,6 @@ from fairseq_egd.inference.values import (
     dates_and_numbers,
     free_phrases,
     free_values,
-    in_form_of,
     nearest_span,
 )
 from fairseq_egd.pairing.grounding import Mention
@@ -59,7 +60,21 @@ class Anchors:
             anchors[name] = anchor = self._anchor(name, roles.get(name), names, taken)
             if anchor and anchor.mention:
                 taken.append(anchor.mention)
+        for name, anchor in anchors.items():
+            parts = [(triple.relation, triple.head == name) for triple in triples if name in triple[::2]]
+            if anchor and (whole := self.completed(anchor, parts, taken)).mention and whole != anchor:
+                anchors[name] = whole
+                taken.append(whole.mention)
         return {triple: (anchors[triple.head], anchors[triple.tail]) for triple in triples}
+
+    def completed(self, anchor: Anchor, parts: list[tuple[str, bool]], taken: Sequence[tuple]) -> Anchor:
+        """A new name with all of its words. `parts` are its relations, each with whether it is the head."""
+        name, mention, guessed = anchor
+        amount = name[0].isdecimal() and not any(map(str.isupper, name))
+        if not mention or amount or kind_of(name) != "name" or name in self._knowledge.names.entities:
+            return anchor
+        whole = whole_name(mention, [self._knowledge.role(*part) for part in parts], taken, self.passage)
+        return self.named(whole, None)._replace(guessed=guessed) if whole else anchor
 
     def _anchor(self, name: str, relation: str | None, names: list[str], taken: list[tuple]) -> Anchor | None:
         """`relation` is one that has the name as its tail."""

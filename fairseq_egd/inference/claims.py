@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from fairseq_egd.data.triples import Triple
 from fairseq_egd.inference.anchoring import Anchor, Anchors
 from fairseq_egd.inference.knowledge import kind_of
-from fairseq_egd.inference.passage import overlap
+from fairseq_egd.inference.passage import inside, overlap
 from fairseq_egd.inference.translators import Reading
 from fairseq_egd.pairing.grounding import Mention
 
 MOST_VALUES = 8  # of one passage, for which further claims are made
-
-
 FURTHER = 3  # claims for each of them
 
 
@@ -26,7 +24,7 @@ class Claim:
     chance: float = 0.0  # the extractor's probability of the triple's own tokens
     guessed: bool = False  # one of its names replaces a name that the text does not have
     gain: float | None = None  # nats by which the triple makes the text likelier to the generator
-    lead: float = 0.0  # and by which it does so better than any other triple with its tail
+    lead: float | None = None  # and by which it does so better than any other triple with its tail
     own_odds: float | None = None  # log-odds before the generator and other claims are heard
     confidence: float = 0.0
 
@@ -77,13 +75,16 @@ def further_claims(anchors: Anchors, claims: list[Claim], believed: list[Claim])
         name: span for c in believed for name, span in ((c.triple.tail, c.tail), (c.triple.head, c.head))
     }
     taken = [span for name, mention in stated.items() for span in passage.places(name, mention)]
+    worded, seen = knowledge.relations_worded_by(passage.words), {claim.triple for claim in claims}
     values = sorted(anchors.unclaimed(taken)[:MOST_VALUES])
-    names = [anchors.named(value, None) for value in values]
+    as_head = [(relation, True) for relation in worded]
+    names = [anchors.completed(anchors.named(value, None), as_head, taken) for value in values]
     heads = stated | {name: mention for name, mention, _ in names if kind_of(name) == "name"}
     subjects = {claim.triple.head for claim in believed} or list(heads)[:1]
-    worded, seen = knowledge.relations_worded_by(passage.words), {claim.triple for claim in claims}
     further = []
     for value, (name, _, _) in zip(values, names, strict=True):
+        if value.kind == "number" and any(one and inside(value, one) for one in heads.values()):
+            continue
         fits = {}
         for relation in dict.fromkeys([*worded, *knowledge.relations_with_tail(name)]):
             if value.kind in (usage := knowledge.usage(relation)).examples:
@@ -91,7 +92,7 @@ def further_claims(anchors: Anchors, claims: list[Claim], believed: list[Claim])
                 for head in heads.keys() - {name}:
                     fits[head, relation] = fit + 0.5 * (head in usage.heads) + 0.4 * (head in subjects)
         for head, relation in sorted(sorted(fits), key=fits.__getitem__, reverse=True)[:FURTHER]:
-            tail = anchors.named(value, relation)
+            tail = anchors.completed(anchors.named(value, relation), [(relation, False)], taken)
             if (triple := Triple(head, relation, tail.name)) not in seen and head != tail.name:
                 seen.add(triple)
                 further.append(Claim(triple, heads[head], tail.mention, knowledge.names.holds(triple)))

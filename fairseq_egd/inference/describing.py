@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.inference.knowledge import Knowledge
-from fairseq_egd.inference.mending import disguised, mend, stand_ins, undisguised
+from fairseq_egd.inference.mending import disguised, mend, mend_units, stand_ins, undisguised
 from fairseq_egd.inference.passage import Passage
 from fairseq_egd.inference.plain import Told, joined, plain_sentence
 from fairseq_egd.inference.results import Status
@@ -86,8 +86,10 @@ class Describer:
                 text = undisguised(Passage(text, self._knowledge), part.aliases)
             passage = Passage(text, self._knowledge)
             seen = review(part.triples, passage)
-            if seen.lost and (mended := mend(seen, passage)) != text:
-                seen, merit = review(part.triples, Passage(mended, self._knowledge)), merit - MENDED
+            for repair in (mend, mend_units):
+                if (mended := repair(seen, passage)) != passage.text:
+                    passage = Passage(mended, self._knowledge)
+                    seen, merit = review(part.triples, passage), merit - MENDED
             merit -= VAGUE * len(seen.vague) + STRAY * seen.stray + REPEAT * seen.repeats
             found.setdefault(seen.text, _Candidate(merit, seen))
         return sorted(found.values(), key=lambda one: (len(one.review.lost + one.review.added), -one.merit))

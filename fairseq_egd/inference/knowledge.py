@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fairseq_egd.data.names import Names
 from fairseq_egd.data.triples import Triple
@@ -17,6 +17,7 @@ from fairseq_egd.pairing.grounding.words import is_number, words_of
 Kind = Literal["date", "number", "name"]
 
 AMOUNT = re.compile(r"(?P<number>-?\d[\d.,]*(?:[eE][-+]?\d+)?)(?: ?\((?P<unit>[^()]*)\))?")
+_SHORT_UNIT = re.compile(r"(?P<number>-?\d[\d.,]*) (?P<unit>[^\W\dA-Z]{1,3})")
 FEW_VALUES = 8  # a relation with no more, each used again and again, takes its values from a closed set
 LABEL_NATS = 3.0  # the evidence of a word of the relation's own name, where texts taught no better
 RARE_STEM = 12  # a stem of no more entities than this points to them all
@@ -30,6 +31,20 @@ def kind_of(name: str) -> Kind:
 
 def stem(word: str) -> str:
     return word if is_number(word) else word[:5]
+
+
+class Amount(NamedTuple):
+    number: str
+    unit: str | None
+    bracketed: bool
+
+
+class Role(NamedTuple):
+    """What the KB shows of the heads, or of the tails, of one relation."""
+
+    numbered: tuple[float, float]  # the shares of its names that begin, and that end, with a number
+    last_words: set[str]  # such as `airport`, which many of its names end with and texts write in lower case
+    wording: dict[str, float]
 
 
 @dataclass
@@ -52,11 +67,19 @@ class Usage:
             found.setdefault(kind_of(tail), []).append(tail)
         return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
+    @cached_property
+    def amounts(self) -> list[Amount]:
+        """The commonest values that are numbers, with a unit or without."""
+        tails = (tail for tail, _ in self.tails.most_common(100))
+        found = filter(None, (AMOUNT.fullmatch(tail) or _SHORT_UNIT.fullmatch(tail) for tail in tails))
+        return [Amount(match["number"], match["unit"], "(" in match[0]) for match in found]
+
 
 class Knowledge:
     def __init__(self, names: Names, lexicon: Lexicon) -> None:
         self.names, self.lexicon = names, lexicon
         self._wordings: dict[str, dict[str, float]] = {}
+        self._roles: dict[tuple[str, bool], Role] = {}
 
     def usage(self, relation: str) -> Usage:
         return self._usages.get(relation) or Usage()
@@ -71,6 +94,24 @@ class Knowledge:
             label = {word: LABEL_NATS * self.lexicon.content(word) for word in words_of(relation)}
             self._wordings[relation] = label | self.lexicon.wordings.get(relation, {})
         return self._wordings[relation]
+
+    def role(self, relation: str, is_head: bool) -> Role:
+        if (relation, is_head) not in self._roles:
+            usage = self.usage(relation)
+            names = [name for name, _ in (usage.heads if is_head else usage.tails).most_common(100)]
+            named = [words for name in names if kind_of(name) == "name" and len(words := words_of(name)) > 1]
+            first, last = (
+                sum(is_number(words[end]) for words in named) / max(1, len(names)) for end in (0, -1)
+            )
+            ends = Counter(words[-1] for words in named)
+            usual = {word for word, count in ends.items() if count >= max(2, len(names) / 5)}
+            self._roles[relation, is_head] = Role((first, last), usual, self.wording(relation))
+        return self._roles[relation, is_head]
+
+    @cached_property
+    def units(self) -> list[str]:
+        amounts = (amount for usage in self._usages.values() for amount in usage.amounts)
+        return list(dict.fromkeys(amount.unit for amount in amounts if amount.unit))
 
     def relations_worded_by(self, words: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(relation for word in words for relation in self._by_wording.get(word, ())))

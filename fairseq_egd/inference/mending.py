@@ -1,6 +1,7 @@
-"""Putting right the names in a draft: garbled ones, and those that stood in for others."""
+"""Putting right the names in a draft: garbled ones, those that stood in for others, and units."""
 
 from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.inference.amounts import wrong_units
 from fairseq_egd.inference.knowledge import AMOUNT, Knowledge, kind_of
 from fairseq_egd.inference.passage import Passage, overlap
 from fairseq_egd.inference.reviewing import Review, names_of
@@ -12,6 +13,8 @@ Edit = tuple[int, int, str]  # a span, and the name to put there
 
 def mend(review: Review, passage: Passage) -> str:
     """Spell out each lost name where the text has a near miss, or one wrong number in its place."""
+    if not review.lost:
+        return passage.text
     kept = [name for name in names_of(review.order) if name not in review.lost]
     taken: list[tuple] = [mention for name in kept for mention in passage.mentions(name)]
     values = [one for one in dates_and_numbers(passage) if not any(overlap(one, span) for span in taken)]
@@ -27,6 +30,13 @@ def mend(review: Review, passage: Passage) -> str:
             if len(wrong) == 1 == sum(kind_of(other) == kind for other in review.lost):
                 edits.append((wrong[0].start, wrong[0].end, name))
     return _edited(passage.text, edits)
+
+
+def mend_units(review: Review, passage: Passage) -> str:
+    text = passage.text
+    for start, end, unit in sorted(set(wrong_units(review.order, passage)), reverse=True):
+        text = text[:start] + unit + text[end:]
+    return text
 
 
 def stand_ins(triples: Triples, names: list[str], knowledge: Knowledge) -> dict[str, str]:

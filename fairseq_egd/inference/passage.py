@@ -9,7 +9,7 @@ from os.path import commonprefix
 
 from fairseq_egd.inference.knowledge import Knowledge
 from fairseq_egd.pairing.grounding import Mention
-from fairseq_egd.pairing.grounding.words import Words, is_number, spans_of, words_of
+from fairseq_egd.pairing.grounding.words import Words, by_initial, is_number, spans_of, words_of
 
 REACH = 30  # characters, over which a word's bearing on a name falls to about a third
 WHOLE = 0.85  # the score from which a mention holds all of a name, apart from brackets and inflection
@@ -35,6 +35,7 @@ def _core_words(name: str) -> Words:
     return words_of(re.sub(r" \([^()]*\)$", "", name))
 
 
+@lru_cache(maxsize=1 << 16)
 def _resembles(word: str, other: str) -> bool:
     """The same but for an ending, or for one letter of a long word."""
     if word == other or word[0] != other[0] or is_number(word):
@@ -50,6 +51,7 @@ class Passage:
     def __init__(self, text: str, knowledge: Knowledge) -> None:
         self.text, self.knowledge, self.lexicon = text, knowledge, knowledge.lexicon
         self.words, self.spans = words_of(text), spans_of(text)
+        self._by_initial = by_initial(self.words)
         self._mentions: dict[str, list[Mention]] = {}
         self._evidence: dict[str, dict[str, float]] = {}
         self._loose: dict[tuple, Mention | None] = {}
@@ -96,13 +98,6 @@ class Passage:
             if all(word in found for word in wanted if is_number(word)):
                 share = sum(map(len, found)) / sum(map(len, set(wanted)))
                 yield Mention(self.spans[first][0], self.spans[near[-1][0]][1], LOOSE * share)
-
-    @cached_property
-    def _by_initial(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        for at, word in enumerate(self.words):
-            places.setdefault(word[0], []).append(at)
-        return places
 
     def words_between(self, one: tuple, other: tuple) -> list[str]:
         """The content words that only one of two spans holds."""

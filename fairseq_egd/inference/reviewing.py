@@ -8,7 +8,7 @@ from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.inference.knowledge import kind_of
 from fairseq_egd.inference.passage import PARTLY, WHOLE, Passage, overlap
 from fairseq_egd.pairing.grounding import Mention
-from fairseq_egd.pairing.grounding.words import is_number, words_of
+from fairseq_egd.pairing.grounding.words import is_number, name_words, words_of
 
 _STUTTER = re.compile(r"(?<!\S)((?:\S+ ){1,6})\1{2,}")
 
@@ -34,15 +34,16 @@ def names_of(triples: Triples) -> list[str]:
 def review(triples: Triples, passage: Passage) -> Review:
     names = names_of(triples)
     own = {name: _intact(name, triples, passage) for name in names}
-    stated = tuple(mention for mentions in own.values() for mention in mentions)
+    stated = tuple(mention for some in own.values() for mention in some)
     loose = {name: _reworded(name, stated, passage) for name in names if not own[name]}
     places = own | {name: [mention] for name, mention in loose.items() if mention}
     vague = [name for name in loose if loose[name] or _is_slot_value(name, triples, passage)]
 
-    unexplained = set(passage.lexicon.unexplained(triples, passage.text))
-    taken = [mention for mentions in places.values() for mention in mentions]
+    mentions = (mention for name in names for mention in passage.mentions(name))
+    unexplained = set(passage.lexicon.unexplained(triples, passage.text, mentions))
+    taken = [mention for some in places.values() for mention in some]
     # A year may come back alone, and a relation's name may hold a number.
-    given = {word for triple in triples for part in triple for word in words_of(part)}
+    given = {word for triple in triples for part in triple for word in name_words(part)}
     extra = [
         at
         for at, (start, end) in enumerate(passage.spans)

@@ -1,4 +1,4 @@
-"""The dates, numbers and names that a text holds, and the form that the KB would give them."""
+"""The dates, numbers and names that a text holds."""
 
 import datetime
 import re
@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import clean_text
-from fairseq_egd.inference.knowledge import AMOUNT, Kind
+from fairseq_egd.inference.knowledge import Kind
 from fairseq_egd.inference.passage import Passage, overlap, similarity
 from fairseq_egd.pairing.grounding.words import is_number, words_of
 
 NEAR_MISS = 0.6  # the similarity from which a span is taken for a garbled or shortened name
-_WITHIN_NAME = re.compile(r"\s*[-–'’&/]?\s*")
+WITHIN_NAME = re.compile(r"\s*[-–'’&/]?\s*")
 _AFTER_INITIAL = re.compile(r"\.\s*")
 
 
@@ -88,7 +88,7 @@ def _runs(passage: Passage, places: list[int]) -> list[Value]:
         if runs and runs[-1][1] == passage.spans[at - 1][1]:
             gap = passage.text[runs[-1][1] : start]
             if (
-                _WITHIN_NAME.fullmatch(gap)
+                WITHIN_NAME.fullmatch(gap)
                 or len(passage.words[at - 1]) == 1
                 and _AFTER_INITIAL.fullmatch(gap)
             ):
@@ -127,30 +127,3 @@ def nearest_span(name: str, passage: Passage, taken: Sequence[tuple]) -> Value |
         default=(0, 0, 0),
     )
     return Value(start, end, "name", clean_text(passage.text[start:end])) if closeness >= NEAR_MISS else None
-
-
-def in_form_of(value: Value, relation: str, passage: Passage) -> str:
-    """A number with the decimal point and unit of the relation's values; any other value as it is."""
-    examples = passage.knowledge.usage(relation).examples.get("number")
-    if value.kind != "number" or not examples:
-        return value.name
-    amounts = [match for match in map(AMOUNT.fullmatch, examples) if match]
-    whole = [match["number"] for match in amounts if re.fullmatch(r"-?\d+(\.0)?", match["number"])]
-    pointed = 2 * sum("." in number for number in whole) >= len(whole)
-    number = value.name + ".0" * (pointed and "." not in value.name)
-    units = [match["unit"] for match in amounts]
-    if not (usual := max(units, key=units.count)):
-        return number
-    following = re.match(r"\s*([^\W\d_]+)", passage.text[value.end :])
-    word = words_of(following[1])[0] if following and words_of(following[1]) else ""
-    if unit := next(
-        (unit for unit in (usual, *units) if unit and word and unit[:3].casefold() == word[:3]), None
-    ):
-        return f"{number} ({unit})"
-    # A word that the relation's texts never use is another unit, and the KB's would falsify the number.
-    foreign = (
-        following
-        and word not in passage.lexicon.wordings.get(relation, ())
-        and passage.lexicon.content(word) > 0.5
-    )
-    return f"{number} ({following[1] if following and foreign else usual})"

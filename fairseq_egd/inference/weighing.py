@@ -3,6 +3,7 @@
 import math
 
 from fairseq_egd.inference.claims import Claim, are_rivals
+from fairseq_egd.inference.denial import is_denied
 from fairseq_egd.inference.knowledge import kind_of
 from fairseq_egd.inference.passage import LOOSE, Passage, overlap
 from fairseq_egd.inference.results import MIN_CONFIDENCE
@@ -15,39 +16,43 @@ CARRIED, IMPLIED = 0.8, 0.8  # how well stated an earlier sentence's subject is,
 
 # For a triple that the KB holds, and for a new one. Signs run from 0 to 1, apart from the generator's.
 LOG_ODDS = {
-    "start": (-5.6, -6.0),
-    "on_beam": (0.3, 0.9),
-    "belief": (1.6, 2.1),
-    "chance": (0.6, 1.5),
-    "guessed": (0.0, -0.4),
-    "head_stated": (1.3, 0.8),
-    "tail_stated": (2.3, 1.2),
-    "one_span": (-1.6, -1.7),
-    "worded_near": (0.8, 0.9),
-    "unfamiliar": (-0.8, -1.5),
-    "usual_head": (0.0, 0.8),
-    "usual_tail": (0.0, 1.4),
-    "known_head": (0.0, 0.6),
+    "start": (-3.9, -6.1),
+    "on_beam": (1.2, 1.1),
+    "belief": (1.6, 0.8),
+    "chance": (0.7, 2.0),
+    "guessed": (0.0, -0.5),
+    "head_stated": (0.9, 0.4),
+    "tail_stated": (1.4, 1.2),
+    "one_span": (-1.7, -1.2),
+    "worded_near": (0.4, 2.1),
+    "denied": (-12.0, -12.0),  # a rule; the rest are fitted
+    "head_first": (0.5, 0.1),
+    "unfamiliar": (-0.4, -2.9),
+    "usual_head": (0.0, 1.4),
+    "usual_tail": (0.0, 1.1),
+    "swapped": (0.0, -0.8),
+    "known_head": (0.0, -0.6),
     "new_amount": (0.0, 0.8),
-    "odd_kind": (0.0, -1.6),
-    "no_name": (0.0, -2.6),
-    "known_rival": (0.0, -1.4),
-    "among_known": (1.5, -1.5),
-    "gain": (0.4, 0.15),
-    "lead": (0.2, 0.1),
-    "unasked": (1.0, -0.2),
-    "fresh_wording": (1.0, 0.8),
-    "tail_taken": (-0.9, -1.1),
-    "tail_new": (0.5, 0.0),
-    "borrowed": (-1.5, -0.3),
-    "same_ends": (-1.0, -0.4),
-    "apart": (-0.3, 0.0),
+    "odd_kind": (0.0, -1.4),
+    "no_name": (0.0, -2.7),
+    "known_rival": (0.0, -2.7),
+    "among_known": (-0.4, -0.4),
+    "gain": (0.5, 0.3),
+    "lead": (0.4, 0.1),
+    "alone": (0.1, 0.7),
+    "unasked": (0.7, 0.3),
+    "fresh_wording": (1.6, 0.7),
+    "tail_taken": (-0.9, -0.9),
+    "tail_new": (0.5, -0.7),
+    "borrowed": (-1.7, 0.0),
+    "same_ends": (-1.4, -0.6),
+    "apart": (-0.7, -0.1),
 }
 
 
 def weigh(claims: list[Claim], passage: Passage) -> list[Claim]:
     """Set each confidence and return the claims believed. The likeliest goes first and weakens rivals."""
-    recalled = [claim for claim in claims if claim.known and _wholly_stated(claim)]
+    recalled = [claim for claim in claims if claim.known and _wholly_stated(claim, passage)]
     for claim in claims:
         if claim.own_odds is None:
             claim.own_odds = _log_odds(
@@ -72,12 +77,20 @@ def _log_odds(claim: Claim, signs: Signs) -> float:
     return sum(LOG_ODDS[sign][not claim.known] * strength for sign, strength in signs.items())
 
 
-def _wholly_stated(claim: Claim) -> bool:
-    return all(end and end.score >= LOOSE for end in (claim.head, claim.tail))
+def _wholly_stated(claim: Claim, passage: Passage) -> bool:
+    whole = all(end and end.score >= LOOSE for end in (claim.head, claim.tail))
+    return whole and not _in_one_span(claim, passage)
+
+
+def _in_one_span(claim: Claim, passage: Passage) -> bool:
+    """Whether the same words would have to state both names."""
+    if not (claim.head and claim.tail and overlap(claim.head, claim.tail)):
+        return False
+    return all(len(passage.mentions(name)) < 2 for name in claim.triple[::2])
 
 
 def _text_signs(claim: Claim, passage: Passage) -> Signs:
-    head, relation, tail = claim.triple
+    relation = claim.triple.relation
     ends = [mention for mention in (claim.head, claim.tail) if mention]
     plain = [word for word, span in passage.plain_words if not any(overlap(span, end) for end in ends)]
     cue = passage.cue(relation) or 0
@@ -89,10 +102,10 @@ def _text_signs(claim: Claim, passage: Passage) -> Signs:
         "guessed": claim.guessed,
         "head_stated": claim.head.score if claim.head else CARRIED,
         "tail_stated": claim.tail.score if claim.tail else IMPLIED,
-        "one_span": len(ends) == 2
-        and overlap(*ends)
-        and max(map(len, map(passage.mentions, (head, tail)))) < 2,
+        "one_span": _in_one_span(claim, passage),
         "worded_near": passage.wording_near(relation, claim.tail or (cue - 1, cue)),
+        "denied": is_denied(claim, passage),
+        "head_first": len(ends) == 2 and ends[0].start < ends[1].start,
         # Off-topic text is made of words that the training texts had no use for.
         "unfamiliar": sum(word not in passage.knowledge.ordinary_words for word in plain) / (len(plain) + 1),
     }
@@ -108,9 +121,14 @@ def _kb_signs(claim: Claim, recalled: list[Claim], passage: Passage) -> Signs:
         return signs
     new = [name for name in (head, tail) if name not in entities]
     lower_head = head in new and next(iter(usage.heads))[0].isupper() and head.split()[-1][0].islower()
+    lower_head = lower_head and head.split()[-1] not in knowledge.role(relation, is_head=True).last_words
     return signs | {
         "usual_head": head in usage.heads,
         "usual_tail": tail in usage.tails,
+        "swapped": head in usage.tails
+        and head not in usage.heads
+        or tail in usage.heads
+        and tail not in usage.tails,
         "known_head": head not in new,
         "new_amount": tail in new and kind_of(tail) != "name",
         "odd_kind": kind_of(tail) not in usage.examples,
@@ -124,8 +142,9 @@ def _kb_signs(claim: Claim, recalled: list[Claim], passage: Passage) -> Signs:
 
 def _generator_signs(claim: Claim) -> Signs:
     """A few nats tell much, and many more only a little more."""
-    gain, lead = (math.asinh(nats / 2) for nats in (claim.gain or 0, claim.lead))
-    return {"gain": gain, "lead": lead, "unasked": claim.gain is None}
+    gain, lead = (math.asinh(nats / 2) for nats in (claim.gain or 0, claim.lead or 0))
+    alone = claim.gain is None and claim.lead is not None  # no list without it to compare with
+    return {"gain": gain, "lead": lead, "unasked": claim.lead is None, "alone": alone}
 
 
 def _company_signs(claim: Claim, believed: list[Claim], passage: Passage) -> Signs:

@@ -15,6 +15,7 @@ Ada Lind | birth place | Tartu, Estonia ; Ada Lind | birth date | 1950-03-04
 Ada Lind | employer | Oslo Mills
 Ada Lind | height | 170.0 (centimetres) ; Bo Rask | height | 182.5 (centimetres) ; Ada Lind | hobby | chess
 Bo Rask | birth place | Bergen ; Bo Rask | employer | Oslo Mills ; Oslo Mills | city | Oslo
+Bo Rask | club | 1860 Wanderers ; Oslo Mills | turnover | 5.0 (kilograms)
 Ada Lind | retired | no ; Bo Rask | retired | yes
 """
 OTHERS = [f"Person {letter} | retired | {'yes' if letter < 'D' else 'no'}" for letter in "ABCDEFG"]
@@ -29,6 +30,7 @@ def knowledge():
             "birth date": {"born": 4.0, "on": 1.0},
             "employer": {"works": 4.0},
             "height": {"tall": 4.0, "cm": 3.0},
+            "club": {"joined": 4.0, "captain": 2.0},
             "hobby": {"plays": 4.0},
             "city": {"based": 4.0},
             "retired": {"retired": 4.0, "not": 1.0},

@@ -34,6 +34,20 @@ def test_a_faithful_draft_beats_a_likelier_faulty_one(describe, faulty):
     assert describe(BOTH, {BOTH: [faulty, good]}) == (good, ["verified", "verified"])
 
 
+@pytest.mark.parametrize(
+    ("tail", "written", "right"),
+    [
+        ("1.64 (metres)", "1.64 centimetres", "1.64 metres"),
+        ("1.64 (metres)", "1.64 cm", "1.64 metres"),
+        ("1.64", "1.64 centimetres", "1.64"),
+        ("164.0 (centimetres)", "164 cm", "164 cm"),
+    ],
+)
+def test_a_new_number_keeps_its_own_unit(describe, tail, written, right):
+    line = f"Bo Rask | height | {tail}"
+    assert describe(line, {line: [f"Bo Rask is {written} tall."]})[0] == f"Bo Rask is {right} tall."
+
+
 def test_words_of_one_new_name_must_not_stick_to_another(describe):
     line = "Zofia Wrzos | employer | Zenith"
     drafts = ["Zofia Wrzos works for Zenith Wrzos.", "Zofia Wrzos works for Zenith."]

@@ -62,6 +62,56 @@ def test_near_misses_snap_to_the_kb_or_the_text(facts, text, read, expected):
     assert typed(facts(text, [read])) == expected
 
 
+@pytest.mark.parametrize(
+    ("written", "tail"),
+    [
+        ("164 centimeters", "164.0 (centimetres)"),
+        ("164", "164.0 (centimetres)"),
+        ("1.64 metres", "1.64 (metres)"),
+        ("1.64 m", "1.64 (m)"),
+        ("164 kg", "164.0 (kilograms)"),
+        ("164 kilometres", "164.0 (kilometres)"),
+        ("164 cm per year", "164.0 (cm per year)"),
+        ("1640000", "1640000.0"),
+    ],
+)
+def test_a_number_never_gets_another_unit_than_the_text_means(facts, written, tail):
+    assert [fact.triple.tail for fact in facts(f"Ada Lind is as tall as {written}.", [HEIGHT])] == [tail]
+
+
+@pytest.mark.parametrize(
+    ("written", "read", "whole"),
+    [
+        ("1904 Rovers", "Rovers", "1904 Rovers"),
+        ("Haven van Dorn", "Haven", "Haven van Dorn"),
+        ("King's Cross", "Cross", "King's Cross"),
+        ("Rovers S.K.", "Rovers", "Rovers S.K."),
+        ("Captain Rovers", "Rovers", "Rovers"),
+    ],
+)
+def test_a_new_name_comes_whole(facts, written, read, whole):
+    found = facts(f"Bo Rask joined {written} in the end.", [f"Bo Rask | club | {read}"])
+    assert typed(found) == f"Bo Rask | club | {whole}"
+
+
+def test_a_year_is_no_part_of_a_name_whose_like_have_no_numbers(facts):
+    found = facts("In 1998 Zofia Wrzos works for Oslo Mills.", ["Zofia Wrzos | employer | Oslo Mills"])
+    assert typed(found) == "Zofia Wrzos | employer | Oslo Mills"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ada Lind was not born in Tartu.", ""),
+        ("Tartu isn't where Ada Lind was born.", ""),
+        ("Ada Lind was not born in Tartu but works for Oslo Mills.", WORKS),
+        ("Ada Lind was not only born in Tartu.", BORN),
+    ],
+)
+def test_what_a_text_denies_is_not_extracted(facts, text, expected):
+    assert typed(facts(text, [f"{BORN} ; {WORKS}"])) == expected
+
+
 def test_unsupported_triples_and_unknown_relations_are_never_given(facts):
     read = f"{WORKS} ; {DATE} ; Ada Lind | favourite colour | Oslo Mills ; {WORKS}"
     assert typed(facts("Ada Lind works for Oslo Mills.", [read])) == WORKS

@@ -2,21 +2,23 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import Triple
 from fairseq_egd.pairing.grounding.forms import Form, forms_of, learn_months
 from fairseq_egd.pairing.grounding.variants import ending_of
-from fairseq_egd.pairing.grounding.words import Words, is_number, spans_of, words_of
+from fairseq_egd.pairing.grounding.words import Words, by_initial, is_number, name_words, spans_of, words_of
 
 ALIAS_SCORE = 0.7
 WORDS_RELATION = 1.0  # nats of evidence from which a word counts as part of a relation's wording
 FLAG_MARK = "\t"  # no readable name holds one
 FLAG_WINDOW = 4, 1  # words before and after a flag's cue that tell its value
 _LABEL_EVIDENCE = 4.0  # for a word of a relation that no text was seen to state
+
+_Calendar = tuple[tuple[int, Words], ...]  # the months, in a form that can key a cache
 
 
 def flag_topic(relation: str, value: str) -> str:
@@ -58,25 +60,26 @@ class Lexicon:
     def find_all(self, name: str, text: str) -> list[Mention]:
         """Every place where the text states the name, in order and without overlaps."""
         words, spans = _read(text)
-        forms = forms_of(name, self.months, self.decimal_comma)
-        if not forms:  # a name made of signs alone
+        if not (forms := _forms(name, self._calendar, self.decimal_comma)):  # a name made of signs alone
             start = text.find(name) if name else -1
             return [Mention(start, start + len(name), 1.0)] if start >= 0 else []
         found = [
             Mention(spans[first][0], spans[last][1], round(form.score * score, 3))
             for form in forms
-            for first, last, score in self._matches(form.words, words)
+            for first, last, score in self._matches(form.words, text)
             if not _qualified_otherwise(form, words, text[spans[last][1] : spans[last][1] + 3])
         ]
         for alias in self.aliases.get(name, ()):
-            for first, last, score in self._matches(tuple(alias.split()), words):
+            for first, last, score in self._matches(tuple(alias.split()), text):
                 if score == 1 and self._alias_fits(name, text, first, last):
                     found.append(Mention(spans[first][0], spans[last][1], ALIAS_SCORE))
-        kept: dict[int, Mention] = {}  # by character
+        kept: list[Mention] = []
+        covered: set[int] = set()
         for mention in sorted(found, key=lambda mention: (-mention.score, mention.start - mention.end)):
-            if kept.keys().isdisjoint(range(mention.start, mention.end)):
-                kept.update(dict.fromkeys(range(mention.start, mention.end), mention))
-        return sorted({_as_written(mention, name, text) for mention in kept.values()})
+            if covered.isdisjoint(range(mention.start, mention.end)):
+                covered.update(range(mention.start, mention.end))
+                kept.append(_as_written(mention, name, text))
+        return sorted(kept)
 
     def wording(self, relation: str, text: str) -> float:
         """How strongly the text words the relation: 0 not at all, above 0.5 clearly, 1 at most."""
@@ -99,18 +102,24 @@ class Lexicon:
         best = max(margins, key=margins.__getitem__, default=None)
         return best if best is not None and margins[best] > 0 else None
 
-    def unexplained(self, triples: Iterable[Triple], text: str) -> list[str]:
-        """The text's content words, as written, that neither name nor word any of the triples."""
+    def unexplained(
+        self, triples: Sequence[Triple], text: str, mentions: Iterable[Mention] | None = None
+    ) -> list[str]:
+        """The text's content words, as written, that neither name nor word any of the triples.
+
+        `mentions` are those of the triples' names, if they have been found already.
+        """
         words, spans = _read(text)
         worded: set[str] = set()
-        named: set[int] = set()
+        if mentions is None:
+            names = {name for triple in triples for name in triple[::2]}
+            mentions = (mention for name in names for mention in self.find_all(name, text))
+        named = {at for mention in mentions for at in range(mention.start, mention.end)}
         for head, relation, tail in triples:
             wording = self.wordings.get(flag_topic(relation, tail)) or self._wording(relation)
             worded.update(word for word, nats in wording.items() if nats >= WORDS_RELATION)
             # A name's words also come back alone: a surname, a unit.
-            worded.update(word for word in words_of(f"{head} {tail}") if not is_number(word))
-            for mention in self.find_all(head, text) + self.find_all(tail, text):
-                named.update(range(mention.start, mention.end))
+            worded.update(word for word in name_words(head) + name_words(tail) if not is_number(word))
         return [
             text[start:end]
             for word, (start, end) in zip(words, spans, strict=True)
@@ -121,8 +130,12 @@ class Lexicon:
         """0 for a folded word that any text may hold, up to 1 for one that says something."""
         return self.fillers.get(word, 1.0)
 
+    @cached_property
+    def _calendar(self) -> _Calendar:
+        return tuple((month, tuple(words)) for month, words in self.months.items())
+
     def _wording(self, relation: str) -> dict[str, float]:
-        label = {word: _LABEL_EVIDENCE * self.content(word) for word in words_of(relation)}
+        label = {word: _LABEL_EVIDENCE * self.content(word) for word in name_words(relation)}
         return label | self.wordings.get(relation, {})
 
     def _alias_fits(self, name: str, text: str, first: int, last: int) -> bool:
@@ -140,14 +153,14 @@ class Lexicon:
             runs_on = runs_on or text[spans[first - 1][0]].isupper()
         return not runs_on
 
-    def _matches(self, form: Words, words: Words) -> Iterator[tuple[int, int, float]]:
+    def _matches(self, form: Words, text: str) -> Iterator[tuple[int, int, float]]:
         """First word, last word and closeness of each occurrence of a form."""
-        openings = [(form, 1.0)]
+        words, openings = _read(text)[0], [(form, 1.0)]
         if len(form) > 2 and self.content(form[0]) == 0:
             openings.append((form[1:], 0.9))  # without its article
         for opening, score in openings:
-            for first, word in enumerate(words):
-                if word[0] == opening[0][0] and (match := self._match_from(opening, words, first)):
+            for first in by_initial(words).get(opening[0][0], ()):
+                if match := self._match_from(opening, words, first):
                     yield first, match[0], score * match[1]
 
     def _match_from(self, form: Words, words: Words, first: int) -> tuple[int, float] | None:
@@ -179,6 +192,11 @@ class Lexicon:
 @lru_cache(maxsize=64)
 def _read(text: str) -> tuple[Words, list[tuple[int, int]]]:
     return words_of(text), spans_of(text)
+
+
+@lru_cache(maxsize=1 << 14)
+def _forms(name: str, calendar: _Calendar, decimal_comma: bool) -> list[Form]:
+    return forms_of(name, dict(calendar), decimal_comma)
 
 
 def _joined(form: Words, words: Words) -> tuple[int, int] | None:

@@ -34,6 +34,18 @@ def words_of(text: str) -> Words:
     return tuple(map(fold, _WORD.findall(text)))
 
 
+name_words = lru_cache(maxsize=1 << 14)(words_of)  # names come again and again, and texts do not
+
+
+@lru_cache(maxsize=64)
+def by_initial(words: Words) -> dict[str, list[int]]:
+    """The places of the words that begin with each character."""
+    places: dict[str, list[int]] = {}
+    for at, word in enumerate(words):
+        places.setdefault(word[0], []).append(at)
+    return places
+
+
 def spans_of(text: str) -> list[tuple[int, int]]:
     """The character span of each word of `words_of(text)`."""
     return [match.span() for match in _WORD.finditer(text)]
