@@ -1,4 +1,4 @@
-"""The report's three figures, each for any number of systems."""
+"""The figures of the report and the docs, each for any number of systems."""
 
 import io
 import warnings
@@ -86,6 +86,21 @@ def round_chart(systems: Mapping[str, Sequence[Mapping[str, Any]]]) -> str:
                 rows = [row for row in history if row["task"] == task and row.get(key) is not None]
                 axes.plot([row["round"] for row in rows], [row[key] for row in rows], **_look(at))
             _label_lines(axes, f"{_short(task)}: {title}", "round")
+    return _svg(figure, list(systems))
+
+
+@styled
+def corpus_size_chart(systems: Mapping[str, Mapping[int, Mapping[str, float]]]) -> str:
+    titles = {"bleu": TITLES["bleu"], "f1": TITLES["f1"], "minutes": "Training, minutes of one core"}
+    sizes = sorted({size for by_size in systems.values() for size in by_size})
+    figure = Figure(figsize=(WIDTH, 3.2))
+    for axes, (key, title) in zip(figure.subplots(1, len(titles)), titles.items(), strict=True):
+        for at, by_size in enumerate(systems.values()):
+            axes.plot(list(by_size), [scores[key] for scores in by_size.values()], **_look(at))
+        axes.set(title=title, xlabel="texts", xscale="log")
+        axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+        axes.minorticks_off()
+        axes.grid(axis="y")
     return _svg(figure, list(systems))
 
 
