@@ -13,11 +13,16 @@ source "$(dirname "$0")/common.sh"
 size=$1 out=$2/$1 split=${SPLIT:-test}
 data=$(webnlg "$2" "${3:-}")
 
-subset=()
+# A size takes part of the data, and changes flags of the paper recipe: in both stages, and in each.
+subset=() scored=$data both="" resized=("" "") few=""
 case $size in
-  small) resize="" ;;                                  # the paper recipe as it is, for a GPU
-  tiny) resize="--arch egd_tiny --max-tokens 2048" ;;  # for a CPU
-  smoke) resize="--arch egd_tiny --width 32 --layers 1 --pass-size 50 --max-epoch 1" subset=(--max-texts 300) ;;
+  small) ;;  # the recipe as it is, for a GPU
+  tiny)      # for a CPU, where Adam would not converge in the time
+    subset=(--categories Astronaut SportsTeam University) scored=$out/data/$split.jsonl
+    both="--arch egd_tiny --optimizer muon --max-tokens 2048" few="--max-epoch 4"
+    resized=("--lr 8e-3 --pass-size 4500 --max-epoch 8" "--lr 4e-3 --extractor-lr 1.6e-3 --passes 1 --max-epoch 3")
+    ;;
+  smoke) subset=(--max-texts 300) both="--arch egd_tiny --width 32 --layers 1 --pass-size 50 --max-epoch 1" ;;
   *) echo "unknown size $size" >&2; exit 2 ;;
 esac
 
@@ -25,10 +30,10 @@ esac
 declare -A first=(
   [pdg]=""
   [seg]="--pairing gold"
-  [gold-10]="--pairing gold --gold-ratio 0.10"
-  [gold-15]="--pairing gold --gold-ratio 0.15"
-  [gold-20]="--pairing gold --gold-ratio 0.20"
-  [gold-25]="--pairing gold --gold-ratio 0.25"
+  [gold-10]="--pairing gold --gold-ratio 0.10 $few"
+  [gold-15]="--pairing gold --gold-ratio 0.15 $few"
+  [gold-20]="--pairing gold --gold-ratio 0.20 $few"
+  [gold-25]="--pairing gold --gold-ratio 0.25 $few"
 )
 declare -A second=(
   [dl]="--arle-weight 0 --arlg-weight 0"
@@ -45,6 +50,7 @@ python=$(dirname "$(command -v egd)")/python
 plugin=$("$python" -c 'import fairseq_egd; print(fairseq_egd.__path__[0])')
 stage() {
   "$python" -c "from fairseq_egd.recipes import *; s = paper(WEBNLG_TEXTS)[$1]; print(s.flags, '--max-epoch', s.epochs)"
+  echo "$both ${resized[$1]}"
 }
 
 # train NAME FLAG...
@@ -52,7 +58,7 @@ train() {
   local folder=$out/models/$1
   [ ! -f "$folder/finished" ] || return 0
   mkdir -p "$folder"
-  local command=(fairseq-train "$out/data" --user-dir "$plugin" --criterion arl "${@:2}" $resize
+  local command=(fairseq-train "$out/data" --user-dir "$plugin" --criterion arl "${@:2}"
     --save-dir "$folder" --no-epoch-checkpoints --log-format simple --distributed-world-size 1)
   echo "\$ ${command[*]}" >&2
   "${command[@]}" >>"$folder/train.log"
@@ -68,7 +74,7 @@ system() {
   else
     train "$name" $(stage 1) ${second[$row]} "${start[@]}" --seed "$seed" ${FLAGS:-}
   fi
-  [ -f "$out/$split/$name.jsonl.gz" ] || egd evaluate "$out/models/$name/checkpoint_last.pt" "$data" \
+  [ -f "$out/$split/$name.jsonl.gz" ] || egd evaluate "$out/models/$name/checkpoint_last.pt" "$scored" \
     --split "$split" --fast --no-java --json --outputs "$out/$split/$name.jsonl.gz" >"$out/models/$name/$split.json"
 }
 
