@@ -6,12 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from fairseq_egd.nn.transformer import Shape
+
 ROW_STEP = 8  # oneDNN builds a kernel for each row count it meets
 
 
-def int8_pays(width: int) -> bool:
-    """In narrower models, quantising the inputs costs what the products save."""
-    return width >= 256 and platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+def int8_pays(shape: Shape) -> bool:
+    """In narrower models, quantising the inputs costs what the products save. T5 would lose BLEU by it."""
+    supported = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+    return supported and shape.width >= 256 and not shape.t5
 
 
 class Int8Linear(nn.Module):

@@ -28,7 +28,7 @@ class Translator:
         self.on_gpu = transformer.device.type == "cuda"
         if not exact and self.on_gpu and has_bf16(transformer.device):
             self.transformer.bfloat16()
-        elif not exact and not self.on_gpu and int8_pays(transformer.shape.width):
+        elif not exact and not self.on_gpu and int8_pays(transformer.shape):
             quantise(self.transformer)
 
     def search(self, sources: Sequence[Tokens], how: Search, seed: int = 0) -> list[list[Hypothesis]]:
