@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_egd.data.triples import Entry, Pair, Triple, Triples
+from fairseq_egd.data.writing import json_line
 from fairseq_egd.errors import UserError
 
 FORMAT = "fairseq-egd prepared data"
@@ -90,7 +91,7 @@ class Prepared:
 
 
 def json_lines(rows: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
-    return (json.dumps(row, ensure_ascii=False).encode() + b"\n" for row in rows)
+    return (f"{json_line(row)}\n".encode() for row in rows)
 
 
 def check_writable(folder: Path) -> None:
