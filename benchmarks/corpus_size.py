@@ -15,11 +15,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from quality import score
+
 from fairseq_egd import EGD
 from fairseq_egd.data.reading import ReadOptions, read_entries
-from fairseq_egd.data.triples import Entry
-from fairseq_egd.evaluation.bleu import bleu
-from fairseq_egd.evaluation.matching import triple_tallies
 from fairseq_egd.evaluation.report.charts import corpus_size_chart
 from fairseq_egd.recipes import PRETRAINED
 
@@ -39,19 +38,6 @@ def train(data: Path, start: str, texts: int, model: Path) -> float:
     flags = ["--webnlg", str(data), "--max-texts", str(texts), "--recipe", "quick", *STARTS[start]]
     subprocess.run([egd, "train", *flags, "--out", model], check=True)
     return child_minutes() - before
-
-
-def score(model: EGD, entries: list[Entry]) -> dict[str, float]:
-    """`bleu` against all of each entry's texts, and `f1` on its first."""
-    said = [one.text for one in model.describe_all(entries)]
-    found = model.extract_all(entry.texts[0] for entry in entries)
-    extracted, wanted = (
-        [tuple(map(model.names.readable, one.triples)) for one in side] for side in (found, entries)
-    )
-    return {
-        "bleu": bleu(said, [entry.texts for entry in entries]).score(),
-        "f1": triple_tallies(extracted, wanted)["f1"].score(),
-    }
 
 
 def main() -> None:
