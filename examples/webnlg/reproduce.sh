@@ -17,7 +17,7 @@ data=$(webnlg "$2" "${3:-}")
 subset=() scored=$data both="" resized=("" "") few=""
 case $size in
   small) ;;  # the recipe as it is, for a GPU
-  tiny)      # for a CPU, where Adam would not converge in the time
+  tiny)      # for a CPU, with the optimizer that needs fewer updates
     subset=(--categories Astronaut SportsTeam University) scored=$out/data/$split.jsonl
     both="--arch egd_tiny --optimizer muon --max-tokens 2048" few="--max-epoch 4"
     resized=("--lr 8e-3 --pass-size 4500 --max-epoch 8" "--lr 4e-3 --extractor-lr 1.6e-3 --passes 1 --max-epoch 3")
