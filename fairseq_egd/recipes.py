@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 WEBNLG_TEXTS = 34_000  # the size at which the recipes were tuned
 PRETRAINED = "google-t5/t5-small"
-PRETRAINED_BELOW = 3_000  # texts; see "Small corpora" in docs/results.md
+PRETRAINED_BELOW = 10_000  # texts; see "Small corpora" in docs/results.md
 
 
 class Stage(NamedTuple):
