@@ -83,7 +83,7 @@ def _bridges(at: int, beyond: int, free: set[int], passage: Passage) -> bool:
         return False
     if not all(WITHIN_NAME.fullmatch(_gap(one, passage)) for one in (at - 1, at)):
         return False
-    word, attached = passage.words[at], _gap(at - 1, passage) in "'’"
+    word, attached = passage.words[at], _gap(at - 1, passage) in ("'", "’")
     return len(word) <= PARTICLE and (attached or word not in passage.knowledge.ordinary_words)
 
 
