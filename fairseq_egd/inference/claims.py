@@ -87,7 +87,7 @@ def further_claims(anchors: Anchors, claims: list[Claim], believed: list[Claim])
             continue
         fits = {}
         for relation in dict.fromkeys([*worded, *knowledge.relations_with_tail(name)]):
-            if value.kind in (usage := knowledge.usage(relation)).examples:
+            if value.kind in (usage := knowledge.usage(relation)).kinds:
                 fit = passage.wording_near(relation, value) + 0.7 * (name in usage.tails)
                 for head in heads.keys() - {name}:
                     fits[head, relation] = fit + 0.5 * (head in usage.heads) + 0.4 * (head in subjects)

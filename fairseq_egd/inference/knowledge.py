@@ -60,12 +60,9 @@ class Usage:
         return 0 < len(self.tails) <= min(FEW_VALUES, self.tails.total() / 4)
 
     @cached_property
-    def examples(self) -> dict[Kind, list[str]]:
-        """The commonest values of each kind, the commonest kind first."""
-        found: dict[Kind, list[str]] = {}
-        for tail, _ in self.tails.most_common(100):
-            found.setdefault(kind_of(tail), []).append(tail)
-        return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+    def kinds(self) -> set[Kind]:
+        """Those of its commonest values."""
+        return {kind_of(tail) for tail, _ in self.tails.most_common(100)}
 
     @cached_property
     def amounts(self) -> list[Amount]:

@@ -131,7 +131,7 @@ def _kb_signs(claim: Claim, recalled: list[Claim], passage: Passage) -> Signs:
         and tail not in usage.tails,
         "known_head": head not in new,
         "new_amount": tail in new and kind_of(tail) != "name",
-        "odd_kind": kind_of(tail) not in usage.examples,
+        "odd_kind": kind_of(tail) not in usage.kinds,
         "no_name": lower_head or any(set(words_of(name)) <= knowledge.ordinary_words for name in new),
         # A KB triple that the text could just as well be stating is the likelier reading.
         "known_rival": max(
