@@ -1,4 +1,4 @@
-"""A model's `bleu`, `f1` and share of fallbacks on some entries, at a third of the cost of `egd evaluate`.
+"""A model's `bleu`, `f1` and share of fallbacks on some entries.
 
     python benchmarks/quality.py MODEL.pt FILE...
 
