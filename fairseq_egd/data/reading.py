@@ -9,11 +9,11 @@ from pathlib import Path
 from fairseq_egd.data.formats import SUFFIX_FORMATS, FileReader, check_length
 from fairseq_egd.data.knowledge_base import KnowledgeBase
 from fairseq_egd.data.options import Expect, ReadOptions
-from fairseq_egd.data.sentences import split_sentences
 from fairseq_egd.data.sources import Source, is_collection, members
 from fairseq_egd.data.triples import Entry, Triple, clean_entity, with_bracketed_iris
 from fairseq_egd.data.webnlg import is_release, read_files, split_files
 from fairseq_egd.errors import UserError
+from fairseq_egd.text.sentences import split_sentences
 
 __all__ = ["KnowledgeBase", "ReadOptions", "read_entries", "read_kb", "read_texts"]
 

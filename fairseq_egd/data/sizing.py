@@ -7,10 +7,10 @@ from itertools import accumulate
 from math import ceil, sqrt
 
 from fairseq_egd.data.grouping import connected_groups
-from fairseq_egd.data.sentences import split_sentences
 from fairseq_egd.data.subwords import TAIL, Subwords, train_subwords
 from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.errors import UserError
+from fairseq_egd.text.sentences import split_sentences
 
 MAX_TOKENS = 256  # a side, with the end marker
 FIXED_PIECES = TAIL + 1 + 256 + 1  # markers, bytes and the word boundary

@@ -7,7 +7,7 @@ from fairseq_egd.data.triples import Triples, clean_relation
 from fairseq_egd.inference.knowledge import AMOUNT
 from fairseq_egd.inference.passage import Passage, similarity
 from fairseq_egd.inference.values import Value
-from fairseq_egd.pairing.grounding.words import name_words
+from fairseq_egd.text.words import name_words
 
 SAME_WORD = 0.8  # the similarity of `meters` to `metres`, which `millimetres` does not reach
 _LETTERS = r"[^\W\d_]+"

@@ -8,7 +8,7 @@ from fairseq_egd.inference.knowledge import Role
 from fairseq_egd.inference.passage import Passage, overlap
 from fairseq_egd.inference.values import WITHIN_NAME, Value, dates_and_numbers
 from fairseq_egd.pairing.grounding.lexicon import WORDS_RELATION
-from fairseq_egd.pairing.grounding.words import is_number
+from fairseq_egd.text.words import is_number
 
 NUMBERED = 0.3  # the share of a role's names that must have a number for a year to be taken as part of one
 PARTICLE = 3  # letters at most in a `van` or `de`

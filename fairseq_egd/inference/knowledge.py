@@ -12,7 +12,7 @@ from fairseq_egd.data.names import Names
 from fairseq_egd.data.triples import Triple
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.grounding.lexicon import WORDS_RELATION
-from fairseq_egd.pairing.grounding.words import is_number, words_of
+from fairseq_egd.text.words import is_number, words_of
 
 Kind = Literal["date", "number", "name"]
 

@@ -6,7 +6,7 @@ from fairseq_egd.inference.knowledge import AMOUNT, Knowledge, kind_of
 from fairseq_egd.inference.passage import Passage, overlap
 from fairseq_egd.inference.reviewing import Review, names_of
 from fairseq_egd.inference.values import dates_and_numbers, nearest_span
-from fairseq_egd.pairing.grounding.words import words_of
+from fairseq_egd.text.words import words_of
 
 Edit = tuple[int, int, str]  # a span, and the name to put there
 

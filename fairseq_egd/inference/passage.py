@@ -9,7 +9,7 @@ from os.path import commonprefix
 
 from fairseq_egd.inference.knowledge import Knowledge
 from fairseq_egd.pairing.grounding import Mention
-from fairseq_egd.pairing.grounding.words import Words, by_initial, is_number, spans_of, words_of
+from fairseq_egd.text.words import Words, by_initial, is_number, spans_of, words_of
 
 REACH = 30  # characters, over which a word's bearing on a name falls to about a third
 WHOLE = 0.85  # the score from which a mention holds all of a name, apart from brackets and inflection

@@ -8,7 +8,7 @@ from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.inference.knowledge import kind_of
 from fairseq_egd.inference.passage import PARTLY, WHOLE, Passage, overlap
 from fairseq_egd.pairing.grounding import Mention
-from fairseq_egd.pairing.grounding.words import is_number, name_words, words_of
+from fairseq_egd.text.words import is_number, name_words, words_of
 
 _STUTTER = re.compile(r"(?<!\S)((?:\S+ ){1,6})\1{2,}")
 

@@ -3,11 +3,11 @@
 from collections import Counter
 
 from fairseq_egd.data.grouping import connected_groups
-from fairseq_egd.data.sentences import split_sentences
 from fairseq_egd.data.sizing import MAX_TOKENS, fit_texts
 from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.data.triples import Triples
 from fairseq_egd.inference.results import Span
+from fairseq_egd.text.sentences import split_sentences
 
 
 def list_fits(triples: Triples, subwords: Subwords) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fairseq_egd.data.triples import clean_text
 from fairseq_egd.inference.knowledge import Kind
 from fairseq_egd.inference.passage import Passage, overlap, similarity
-from fairseq_egd.pairing.grounding.words import is_number, words_of
+from fairseq_egd.text.words import is_number, words_of
 
 NEAR_MISS = 0.6  # the similarity from which a span is taken for a garbled or shortened name
 WITHIN_NAME = re.compile(r"\s*[-–'’&/]?\s*")

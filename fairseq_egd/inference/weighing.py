@@ -8,7 +8,7 @@ from fairseq_egd.inference.knowledge import kind_of
 from fairseq_egd.inference.passage import LOOSE, Passage, overlap
 from fairseq_egd.inference.results import MIN_CONFIDENCE
 from fairseq_egd.pairing.grounding import Mention
-from fairseq_egd.pairing.grounding.words import words_of
+from fairseq_egd.text.words import words_of
 
 Signs = dict[str, float]
 

@@ -16,9 +16,9 @@ from fairseq_egd.data import sources
 from fairseq_egd.data.options import MAX_LINE_CHARACTERS, MAX_LIST_TRIPLES
 from fairseq_egd.data.prompt import format_list, parse_list
 from fairseq_egd.data.reading import ReadOptions, read_entries, read_kb, read_texts
-from fairseq_egd.data.sentences import split_sentences
 from fairseq_egd.data.triples import Entry, Triple
 from fairseq_egd.errors import UserError
+from fairseq_egd.text.sentences import split_sentences
 
 ABC, DEF = Triple("a", "b", "c"), Triple("d", "e", "f")
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from fairseq_egd.pairing.grounding.masks import PER_NAT, PLACE, pack, packable, positions, weaken, window
-from fairseq_egd.pairing.grounding.words import spans_of, words_of
+from fairseq_egd.text.words import spans_of, words_of
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from fairseq_egd.pairing.grounding.cover import Cover
 from fairseq_egd.pairing.grounding.graph import Graph
 from fairseq_egd.pairing.grounding.lexicon import Lexicon
 from fairseq_egd.pairing.grounding.masks import PLACE, positions
-from fairseq_egd.pairing.grounding.words import Words, is_number, words_of
+from fairseq_egd.text.words import Words, is_number, words_of
 
 LEAST_TEXTS = 3
 LEAST_SHARE = 0.35

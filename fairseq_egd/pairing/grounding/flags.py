@@ -7,7 +7,7 @@ from fairseq_egd.pairing.grounding.graph import Graph
 from fairseq_egd.pairing.grounding.lexicon import flag_topic
 from fairseq_egd.pairing.grounding.model import Flags, Reading
 from fairseq_egd.pairing.grounding.wording import Rates
-from fairseq_egd.pairing.grounding.words import words_of
+from fairseq_egd.text.words import words_of
 
 MOST_VALUES = 4
 LEAST_TEXTS = 5

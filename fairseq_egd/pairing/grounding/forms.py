@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from fairseq_egd.pairing.grounding.words import Words, is_number, words_of
+from fairseq_egd.text.words import Words, is_number, words_of
 
 Months = Mapping[int, Sequence[str]]
 

@@ -22,7 +22,7 @@ from fairseq_egd.pairing.grounding.options import Options
 from fairseq_egd.pairing.grounding.spotting import Spotter
 from fairseq_egd.pairing.grounding.variants import find_variants
 from fairseq_egd.pairing.grounding.wording import label_rates
-from fairseq_egd.pairing.grounding.words import Words, words_of
+from fairseq_egd.text.words import Words, words_of
 
 logger = logging.getLogger(__name__)
 

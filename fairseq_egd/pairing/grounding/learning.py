@@ -14,7 +14,7 @@ from fairseq_egd.pairing.grounding.model import Evidence, Flags, Model, Reading,
 from fairseq_egd.pairing.grounding.options import Options
 from fairseq_egd.pairing.grounding.variants import learn_endings
 from fairseq_egd.pairing.grounding.wording import Rates, evidence_of, free_words, learn_rates
-from fairseq_egd.pairing.grounding.words import is_number, words_of
+from fairseq_egd.text.words import is_number, words_of
 
 ROUNDS = 2
 FEW_TEXTS = 200

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fairseq_egd.data.triples import Triple
 from fairseq_egd.pairing.grounding.forms import Form, forms_of, learn_months
 from fairseq_egd.pairing.grounding.variants import ending_of
-from fairseq_egd.pairing.grounding.words import Words, by_initial, is_number, name_words, spans_of, words_of
+from fairseq_egd.text.words import Words, by_initial, is_number, name_words, spans_of, words_of
 
 ALIAS_SCORE = 0.7
 WORDS_RELATION = 1.0  # nats of evidence from which a word counts as part of a relation's wording

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fairseq_egd.pairing.grounding.words import Words
+from fairseq_egd.text.words import Words
 
 
 @dataclass(frozen=True)

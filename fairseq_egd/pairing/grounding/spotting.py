@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fairseq_egd.pairing.grounding.forms import Form
 from fairseq_egd.pairing.grounding.masks import PLACE, WIDTH, beside
 from fairseq_egd.pairing.grounding.model import Reading, Spot
-from fairseq_egd.pairing.grounding.words import Words, is_number
+from fairseq_egd.text.words import Words, is_number
 
 LEAST_SHARE = 0.4  # of a form's weight that must be in the text
 VARIANT_SHARE = 0.85  # of a word's weight that an inflected or misspelt word earns

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from os.path import commonprefix
 
-from fairseq_egd.pairing.grounding.words import Words, is_number
+from fairseq_egd.text.words import Words, is_number
 
 _NEIGHBOURS = 4  # on each side in sorted order, which keeps the search linear
 _MOST_VARIANTS = 4

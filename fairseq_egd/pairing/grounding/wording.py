@@ -13,7 +13,7 @@ import numpy as np
 from fairseq_egd.pairing.grounding.cover import Cover
 from fairseq_egd.pairing.grounding.lexicon import FLAG_MARK
 from fairseq_egd.pairing.grounding.masks import words_outside
-from fairseq_egd.pairing.grounding.words import Words, is_number
+from fairseq_egd.text.words import Words, is_number
 
 ITERATIONS = 5
 LABEL_RATE = 0.4  # at which a relation emits each word of its own name, before any text is seen

@@ -1,0 +1,1 @@
+"""Words, sentences, values and mentions. Nothing here knows a KB or a model."""
