@@ -24,7 +24,7 @@ TORCH ?= torch==2.13.0
 .venv/.base: setup.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet $(TORCH)
-	$(BIN)/pip install --quiet --editable ".[test,pretrained]"
+	$(BIN)/pip install --quiet --editable ".[test]"
 	touch $@
 
 .venv/.dev: .venv/.base

@@ -1,7 +1,8 @@
 """A trained model for use from Python."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -14,13 +15,16 @@ from fairseq_egd.data.names import Names
 from fairseq_egd.data.rows import as_triple
 from fairseq_egd.data.triples import Entry, Triple
 from fairseq_egd.errors import UserError
+from fairseq_egd.extract.extractor import ReaderExtractor
+from fairseq_egd.extract.results import MIN_CONFIDENCE, Extraction, Fact
 from fairseq_egd.inference.describing import Describer
-from fairseq_egd.inference.extracting import Extractor
+from fairseq_egd.inference.extracting import Seq2SeqExtractor
 from fairseq_egd.inference.knowledge import Knowledge
 from fairseq_egd.inference.plain import describe_plainly, extract_plainly
-from fairseq_egd.inference.results import MIN_CONFIDENCE, Description, Extraction, Fact
+from fairseq_egd.inference.results import Description
 from fairseq_egd.inference.translators import Translators
-from fairseq_egd.nn.checkpoint import Checkpoint
+from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.nn.checkpoint import TXT2KB, Checkpoint
 from fairseq_egd.nn.hardware import best_device
 from fairseq_egd.pairing.grounding import Lexicon
 
@@ -28,6 +32,7 @@ __all__ = ["EGD", "Description", "Extraction", "Fact"]
 
 MAX_BEAM = 100
 CPU_BATCH, GPU_BATCH = 1024, 8192  # inputs held at a time
+USUAL_TEXT = 200  # characters
 
 TripleList = Iterable[Sequence[str | float]] | Entry
 
@@ -40,10 +45,14 @@ class EGD:
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
             raise UserError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
+        if TXT2KB not in checkpoint.networks:
+            raise UserError("this checkpoint has no extractor; train one with `egd train --from`")
         self.device = _device(device)
         self.batch_size = GPU_BATCH if self.device.type == "cuda" else CPU_BATCH
-        self._checkpoint = checkpoint
-        self._translators = Translators(checkpoint, self.device, beam, exact)
+        self._checkpoint, self._exact = checkpoint, exact
+        self._translators = Translators(
+            checkpoint, self.device, beam, exact, self._reader if checkpoint.reader else None
+        )
         self._size = max(1, checkpoint.corpus["counts"]["longest_list"])
         self._language = checkpoint.corpus["source"]["language"]
 
@@ -64,23 +73,43 @@ class EGD:
         """One row for each validation in training."""
         return self._checkpoint.history
 
-    @cached_property
-    def _knowledge(self) -> Knowledge:
-        return Knowledge(self.names, Lexicon.from_json(self._checkpoint.lexicon_json))
+    @property
+    def estimate(self) -> dict[str, Any]:
+        """How the reader did on held-out texts whose facts were hidden from it; empty without a reader."""
+        return self._checkpoint.estimate
 
     @cached_property
-    def _extractor(self) -> Extractor:
+    def _knowledge(self) -> Knowledge:
+        return Knowledge(KBIndex(self.names.triples), Lexicon.from_json(self._checkpoint.lexicon_json))
+
+    def _reader(self) -> ReaderExtractor:
+        assert isinstance(self._extractor, ReaderExtractor)
+        return self._extractor
+
+    @cached_property
+    def _extractor(self) -> ReaderExtractor | Seq2SeqExtractor:
+        if reader := self._checkpoint.reader:
+            return ReaderExtractor(
+                reader.to(self.device), self._knowledge.kb, self._knowledge.lexicon, self._exact
+            )
         counts = self._checkpoint.corpus["counts"]
         words = counts["words"] / counts["texts"]
-        return Extractor(self._translators, self._knowledge, self._language, self._size, words)
+        return Seq2SeqExtractor(self._translators, self._knowledge, self._language, self._size, words)
 
     def describe(self, triples: TripleList, *, fast: bool = False) -> Description:
         """A text that states these (head, relation, tail) triples. `fast` skips the checking."""
         return next(self.describe_all([triples], fast=fast))
 
-    def extract(self, text: str, *, fast: bool = False, min_confidence: float | None = None) -> Extraction:
-        """The triples that a text of any length states. `fast` skips the checking."""
-        return next(self.extract_all([text], fast=fast, min_confidence=min_confidence))
+    def extract(
+        self,
+        text: str,
+        *,
+        fast: bool = False,
+        min_confidence: float | None = None,
+        relations: Collection[str] | None = None,
+    ) -> Extraction:
+        """The triples that a text of any length states, of all relations or of some."""
+        return next(self.extract_all([text], fast=fast, min_confidence=min_confidence, relations=relations))
 
     def describe_all(self, lists: Iterable[TripleList], *, fast: bool = False) -> Iterator[Description]:
         """One description a list, in order. The lists are taken `batch_size` at a time."""
@@ -96,23 +125,42 @@ class EGD:
                 yield Description(text, entry.triples, tuple(statuses[triple] for triple in triples))
 
     def extract_all(
-        self, texts: Iterable[str], *, fast: bool = False, min_confidence: float | None = None
+        self,
+        texts: Iterable[str],
+        *,
+        fast: bool = False,
+        min_confidence: float | None = None,
+        relations: Collection[str] | None = None,
     ) -> Iterator[Extraction]:
-        """One extraction a text, in order. The texts are taken `batch_size` at a time."""
+        """One extraction a text, in order. `fast` skips the checking of a seq2seq extractor's output."""
         if isinstance(texts, str):
             raise UserError("extract_all takes many texts; for one, call extract")
+        plainly = fast and not self._checkpoint.reader
         if min_confidence is None:
-            min_confidence = 0 if fast else MIN_CONFIDENCE
+            min_confidence = 0 if plainly else MIN_CONFIDENCE
         if not 0 <= min_confidence <= 1:
             raise UserError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
-        checked = map(_text, texts)
-        while batch := list(islice(checked, self.batch_size)):
-            if fast:
-                found = extract_plainly(batch, self._translators, self._language)
-            else:
-                found = self._extractor.extract(batch)
+        wanted = None if relations is None else self._relations(relations)
+        for batch in _batches(map(_text, texts), self.batch_size):
+            found = (
+                extract_plainly(batch, self._translators, self._language)
+                if plainly
+                else self._extractor.extract(batch)
+            )
             for text, facts in zip(batch, found, strict=True):
+                facts = [fact for fact in facts if wanted is None or fact.triple.relation in wanted]
                 yield Extraction(text, self._spelled([f for f in facts if f.confidence >= min_confidence]))
+
+    def _relations(self, given: Collection[str]) -> set[str]:
+        """The readable names of the KB's relations, from any spelling of them."""
+        wanted = set()
+        for name in [given] if isinstance(given, str) else given:
+            wanted.add(readable := self.names.readable(Triple("a", _text(name), "b")).relation)
+            if readable not in self.names.relations:
+                near = get_close_matches(readable, self.names.relations, 3, 0.5)
+                advice = f"; did you mean {' or '.join(map(repr, near))}?" * bool(near)
+                raise UserError(f"the model's KB has no relation {name!r}{advice}")
+        return wanted
 
     def _spelled(self, facts: list[Fact]) -> tuple[Fact, ...]:
         spelled = self.names.restore_list(fact.triple for fact in facts)
@@ -122,6 +170,18 @@ class EGD:
             )
             for fact, triple in zip(facts, spelled, strict=True)
         )
+
+
+def _batches(texts: Iterable[str], size: int) -> Iterator[list[str]]:
+    """Of `size` texts, or fewer if they are documents."""
+    batch, characters = [], 0
+    for text in texts:
+        batch.append(text)
+        characters += len(text)
+        if len(batch) == size or characters > size * USUAL_TEXT:
+            yield batch
+            batch, characters = [], 0
+    yield from [batch] * bool(batch)
 
 
 def _device(name: str | None) -> torch.device:

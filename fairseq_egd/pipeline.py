@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import json
 import logging
 import os
 import re
@@ -12,16 +13,17 @@ from pathlib import Path
 
 from fairseq_egd.data.prepared import META, Prepared
 from fairseq_egd.errors import UserError
-from fairseq_egd.nn.checkpoint import export_model
+from fairseq_egd.nn.checkpoint import export_model, read_checkpoint
 from fairseq_egd.nn.hardware import best_device
 from fairseq_egd.preparation import prepare
 from fairseq_egd.sources import Sources
 from fairseq_egd.stages import run_stage
 from fairseq_egd.starts import Start
+from fairseq_egd.training.estimate import report
 
 log = logging.getLogger(__name__)
 
-OWN_FOLDER = re.compile(r"(data|pretrain|dual)-[0-9a-f]{12}")
+OWN_FOLDER = re.compile(r"(data|reader|pretrain|dual)-[0-9a-f]{12}")
 LOCK = ".egd-lock"
 
 
@@ -66,6 +68,8 @@ def train(
             (folder / LOCK).unlink()
             folder.rmdir()
     log.info(f"Wrote {out}")
+    if estimate := json.loads(read_checkpoint(out)["model"]["egd.training"])["estimate"]:
+        log.info(report(estimate))
 
 
 def _check_destination(sources: Sources, out: Path) -> None:

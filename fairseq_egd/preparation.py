@@ -11,15 +11,27 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from fairseq_egd.data import prepared
+from fairseq_egd.data.labelled import Labelled
 from fairseq_egd.data.names import Names
 from fairseq_egd.data.prepared import json_lines
 from fairseq_egd.data.prompt import format_list
 from fairseq_egd.data.reading import KnowledgeBase
-from fairseq_egd.data.sizing import MAX_TOKENS, fit_lists, fit_texts, learn_subwords, lists_fit, texts_fit
+from fairseq_egd.data.sizing import (
+    MAX_TOKENS,
+    fit_lists,
+    fit_texts,
+    learn_subwords,
+    lists_fit,
+    passages,
+    texts_fit,
+)
 from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.data.triples import Entry, Pair, Triple, Triples, clean_text
 from fairseq_egd.errors import UserError
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.pairing.grounding import ground
+from fairseq_egd.pairing.holding_out import hold_out
+from fairseq_egd.pairing.labelling import Labeller
 from fairseq_egd.pairing.sampling import sample_lists
 from fairseq_egd.sources import Corpora, Sources, read_corpora
 
@@ -55,16 +67,20 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
         sources.vocab_size,
         sources.rng("subwords"),
     )
-    texts = fit_texts(texts, subwords, sources.options.language, split)
-    texts, valid_texts = _hold_out(texts, sources, "valid texts")
+    language = sources.options.language
+    whole = passages(texts, corpora.documents, subwords, language)
+    texts, valid_texts = _hold_out(fit_texts(texts, subwords, language, split), sources, "valid texts")
     given = [pair for pair in _within_limit(given, subwords, skipped, "true pairs") if pair.triples]
 
     log.info(f"Grounding {len(texts):,} texts in the KB")
-    grounding = ground(texts, kb_lists, flat)
-    grounded = [
+    grounding = ground([*texts, *whole], kb_lists, flat)
+    pairs = [
         Pair(tuple(found.triples), text, round(found.explained, 3))
-        for text, found in zip(texts, grounding.alignments, strict=True)
+        for text, found in zip([*texts, *whole], grounding.alignments, strict=True)
     ]
+    grounded = pairs[: len(texts)]
+    labelled = Labeller(KBIndex(names.triples), grounding.lexicon, language).label_corpus(pairs[len(texts) :])
+    labelled, valid_labelled = hold_out(labelled, set(valid_texts), sources.rng("valid passages"))
     grounded = _within_limit(grounded, subwords, skipped, "grounded pairs")
     found = [pair.triples for pair in (*grounded, *given) if pair.triples]
     # About half as many lists as texts, and more while that shows more of a large graph.
@@ -79,6 +95,9 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
     for pair in grounded:
         for triple in pair.triples:
             del never[triple.relation]
+    for one in labelled:
+        for triple in one.facts:
+            del never[triple.relation]
     counts = {
         "texts": len(texts),
         "lists": len(lists),
@@ -86,6 +105,10 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
         "valid_texts": len(valid_texts),
         "valid_lists": len(valid_lists),
         "grounded": sum(bool(pair.triples) for pair in grounded),
+        "passages": len(labelled),
+        "facts": sum(len(one.facts) for one in labelled),
+        "valid_passages": len(valid_labelled),
+        "bytes": sum(len(one.text.encode()) for one in labelled),
         "given": len(given),
         "words": sum(len(text.split()) for text in texts),
         "subwords": len(subwords),
@@ -102,7 +125,8 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
     _report(meta, grounded)
     if not lists:
         raise UserError(f"no triple of the KB is shorter than {MAX_TOKENS} subwords")
-    if len(found) < min(ENOUGH_PAIRS, NEEDED_SHARE * len(texts)) and not sources.allow_ungrounded:
+    stating = max(len(found), sum(bool(one.facts) for one in labelled))
+    if stating < min(ENOUGH_PAIRS, NEEDED_SHARE * len(texts)) and not sources.allow_ungrounded:
         raise UserError(_why_ungrounded(counts["grounded"], texts, lists[0][0]))
 
     files: dict[str, Iterable[bytes]] = {
@@ -111,8 +135,8 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
         prepared.LEXICON: [grounding.lexicon.to_json().encode()],
         prepared.GROUNDED: json_lines(pair._asdict() for pair in grounded),
         prepared.GIVEN: json_lines(pair._asdict() for pair in given),
-        **_corpus_files("train", lists, texts),
-        **_corpus_files("valid", valid_lists, valid_texts),
+        **_corpus_files("train", lists, texts, labelled),
+        **_corpus_files("valid", valid_lists, valid_texts, valid_labelled),
         **_benchmark_files(corpora.benchmark, texts, names, subwords),
     }
     prepared.write_prepared(out, files, meta)
@@ -179,8 +203,11 @@ def _described(sources: Sources) -> dict[str, Any]:
     return {**inputs, **chosen, "language": sources.options.language, "release": sources.options.release}
 
 
-def _corpus_files(split: str, lists: list[Triples], texts: list[str]) -> dict[str, Iterator[bytes]]:
+def _corpus_files(
+    split: str, lists: list[Triples], texts: list[str], labelled: list[Labelled]
+) -> dict[str, Iterator[bytes]]:
     return {
+        f"{split}.labelled.jsonl": json_lines(one._asdict() for one in labelled),
         f"{split}.lists.jsonl": json_lines({"triples": triples} for triples in lists),
         f"{split}.texts.jsonl": json_lines({"text": text} for text in texts),
     }
@@ -196,7 +223,9 @@ def _benchmark_files(
     files = {prepared.GOLD: json_lines(pair._asdict() for pair in gold if pair.triples)}
     for split in "dev", "test":
         entries = benchmark.get(split, [])
-        files[f"{split}.jsonl"] = json_lines(vars(entry) for entry in entries)
+        files[f"{split}.jsonl"] = json_lines(
+            {key: getattr(entry, key) for key in ("triples", "texts", "id", "labels")} for entry in entries
+        )
     return files
 
 
@@ -214,6 +243,10 @@ def _report(meta: Mapping[str, Any], grounded: Sequence[Pair]) -> None:
         log.info(f"Sampled {counts['sampled_lists']:,} of the lists from the flat graph")
     found, texts = counts["grounded"], counts["texts"]
     log.info(f"Grounded {found:,} of {texts:,} texts ({found / texts:.0%})")
+    log.info(
+        f"For the reader: {counts['passages']:,} passages that state {counts['facts']:,} facts; "
+        f"held out with their facts: {counts['valid_passages']:,}"
+    )
     if never:
         more = f" and {len(never) - SHOWN_RELATIONS:,} more (see meta.json)" * (len(never) > SHOWN_RELATIONS)
         log.info(f"Relations never grounded: {', '.join(never[:SHOWN_RELATIONS])}{more}")

@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-WEBNLG_TEXTS = 34_000  # the size at which the recipes were tuned
+WEBNLG_TEXTS, WEBNLG_BYTES = 34_000, 4_000_000  # the size at which the recipes were tuned
 PRETRAINED = "google-t5/t5-small"
 PRETRAINED_BELOW = 10_000  # texts; see "Small corpora" in docs/results.md
+READER_BYTES = 8_000_000  # of text that the reader goes through in `quick`
+SMALL_CORPUS = 1_000_000  # bytes
+MOST_PASSES = 20  # of the reader over a small corpus; by then it knows every text
 
 
 class Stage(NamedTuple):
@@ -15,31 +18,37 @@ class Stage(NamedTuple):
     flags: str
 
 
-def quick(texts: int) -> list[Stage]:
-    """Minutes on a laptop: a couple of passes over a corpus of WebNLG's size, and a short dual round."""
+def quick(texts: int, networks: int) -> list[Stage]:
+    """Minutes on a laptop: a couple of passes over a corpus of WebNLG's size, and a short dual round.
+
+    `networks` is how many Transformers share the batches of the first stage.
+    """
     examples = max(texts, 52_000 * (texts / WEBNLG_TEXTS) ** 0.4)
     tokens = 3072 if texts > 10_000 else 2048
-    model = f"--arch {'egd_tiny' if texts < 200_000 else 'egd_small'} --optimizer muon --max-tokens {tokens}"
+    model = f"--arch {'egd_tiny' if texts < 200_000 else 'egd_small'} --optimizer muon --swap-rate 0.3"
     return [
-        _pretrain(examples, f"{model} --pairing grounded --lr 8e-3 --swap-rate 0.3"),
+        _pretrain(examples, f"{model} --max-tokens {tokens * networks // 2} --pairing grounded --lr 8e-3"),
         Stage(
-            "dual", 1, f"--task dual-egd {model} --pass-size {round(examples / 24)} --lr 5e-4 --swap-rate 0.3"
+            "dual",
+            1,
+            f"--task dual-egd {model} --max-tokens {tokens} --pass-size {round(examples / 24)} --lr 5e-4",
         ),
     ]
 
 
-def best(texts: int) -> list[Stage]:
+def best(texts: int, networks: int) -> list[Stage]:
     """Ten passes over a corpus of WebNLG's size with a larger model, and two whole dual rounds."""
     examples = max(4 * texts, 340_000 * (texts / WEBNLG_TEXTS) ** 0.7)
     tokens = 8192 if texts > 10_000 else 2048
-    model = f"--arch {'egd_small' if texts < 300_000 else 'egd_base'} --optimizer muon --max-tokens {tokens}"
+    model = f"--arch {'egd_small' if texts < 300_000 else 'egd_base'} --optimizer muon"
+    first = f"{model} --max-tokens {tokens * networks // 2} --pairing grounded --lr 4e-3 --weight-decay 0.05"
     return [
-        _pretrain(examples, f"{model} --pairing grounded --lr 4e-3 --weight-decay 0.05"),
-        Stage("dual", 2, f"--task dual-egd {model} --lr 5e-4"),
+        _pretrain(examples, first),
+        Stage("dual", 2, f"--task dual-egd {model} --max-tokens {tokens} --lr 5e-4"),
     ]
 
 
-def paper(texts: int) -> list[Stage]:
+def paper(texts: int, networks: int) -> list[Stage]:
     """The published EGD system: no grounding, copy head or name swapping, and the rewards as published."""
     model = "--arch egd_small --no-copy-head --optimizer adam --max-tokens 8192"
     return [
@@ -53,15 +62,35 @@ def paper(texts: int) -> list[Stage]:
     ]
 
 
-def fine_tuning(texts: int, recipe: str) -> list[Stage]:
+def fine_tuning(texts: int, networks: int, recipe: str) -> list[Stage]:
     """What `quick` and `best` become for a T5 start: a few gentle passes, as every example costs far more."""
     examples = 2700 * (texts / 1000) ** 0.3 if recipe == "quick" else 8 * max(texts, 1000)
-    model = "--arch egd_small --optimizer adam --max-tokens 1024 --dropout 0.05"
-    stages = [_pretrain(examples, f"{model} --pairing grounded --lr 1e-3")]
-    return stages if recipe == "quick" else [*stages, Stage("dual", 1, f"--task dual-egd {model} --lr 1e-4")]
+    model = "--arch egd_small --optimizer adam --dropout 0.05"
+    first = _pretrain(examples, f"{model} --max-tokens {512 * networks} --pairing grounded --lr 1e-3")
+    return (
+        [first]
+        if recipe == "quick"
+        else [first, Stage("dual", 1, f"--task dual-egd {model} --max-tokens 1024 --lr 1e-4")]
+    )
 
 
-RECIPES: dict[str, Callable[[int], list[Stage]]] = {"quick": quick, "best": best, "paper": paper}
+def reader(texts: int, size: int, recipe: str, scratch: bool, fast: bool) -> Stage:
+    """The stage that trains the reader alone, on `size` bytes of text. `fast` hardware has bf16."""
+    seen = (READER_BYTES if fast else 0.6 * READER_BYTES) * max(1, size / WEBNLG_BYTES) ** 0.5
+    seen *= (1 if recipe == "quick" else 4) * (2 if scratch else 1)
+    passes = max(1, min(MOST_PASSES, seen / size))
+    tokens = 2048 if recipe == "best" and size > SMALL_CORPUS else 1024 if scratch else 640
+    model = "--layers 3 --optimizer muon --extractor-lr 4e-3" if scratch else "--optimizer adam"
+    flags = f"--extractor reader --only extract --arch egd_tiny {model} --max-tokens {tokens} --swap-rate 0.3"
+    return _pretrain(max(passes * texts, 2000), f"{flags} --pairing grounded")._replace(name="reader")
+
+
+def affords_larger_encoder(size: int, recipe: str, fast: bool) -> bool:
+    """It learns more from a text in twice the time, which pays where the texts are few."""
+    return recipe == "best" or fast and size <= SMALL_CORPUS
+
+
+RECIPES: dict[str, Callable[[int, int], list[Stage]]] = {"quick": quick, "best": best, "paper": paper}
 
 
 def _pretrain(examples: float, flags: str) -> Stage:

@@ -9,7 +9,14 @@ from pathlib import Path
 
 from fairseq_egd import __version__
 from fairseq_egd.data.prepared import FORMAT_VERSION
-from fairseq_egd.data.reading import KnowledgeBase, ReadOptions, read_entries, read_kb, read_texts
+from fairseq_egd.data.reading import (
+    KnowledgeBase,
+    ReadOptions,
+    by_document,
+    read_entries,
+    read_kb,
+    read_texts,
+)
 from fairseq_egd.data.triples import Entry, clean_text
 from fairseq_egd.data.webnlg import read_release
 from fairseq_egd.errors import UserError
@@ -79,6 +86,7 @@ class Corpora:
 
     kb: KnowledgeBase
     texts: list[str]
+    documents: list[tuple[str, ...]]  # those of the texts that are sentences of one document, in its order
     given: list[Entry]
     benchmark: dict[str, list[Entry]]  # WebNLG's paired splits; nothing is learned from them
     skipped: Counter[str]
@@ -86,6 +94,7 @@ class Corpora:
 
 def read_corpora(sources: Sources) -> Corpora:
     benchmark: dict[str, list[Entry]] = {}
+    documents = []
     if sources.webnlg:
         benchmark = _of_categories(read_release(sources.webnlg, sources.options), sources)
         kb_side = text_side = sorted(
@@ -95,13 +104,15 @@ def read_corpora(sources: Sources) -> Corpora:
             mixed = sources.rng("halves").sample(kb_side, len(kb_side))
             kb_side, text_side = mixed[::2], mixed[1::2]
         benchmark["train"] = text_side
-        labels = {spelled: label for entry in kb_side for spelled, label in entry.labels.items()}
+        uses = Counter(pair for entry in kb_side for pair in entry.labels.items())
+        labels = dict(pair for pair, _ in reversed(uses.most_common()))  # of several, the commonest
         kb = KnowledgeBase(lists=[entry.triples for entry in kb_side], labels=labels)
         texts = [clean_text(text) for entry in text_side for text in entry.texts]
     else:
         kb = read_kb(sources.inputs()["kb"], sources.options)
-        entries = read_texts(sources.inputs()["text"], sources.options)
-        texts = [clean_text(text) for entry in entries for text in entry.texts]
+        groups = by_document(read_texts(sources.inputs()["text"], sources.options))
+        runs = [tuple(clean_text(text) for entry in group for text in entry.texts) for group in groups]
+        texts, documents = [text for run in runs for text in run], sorted(run for run in runs if len(run) > 1)
     skipped = kb.skipped + Counter({"empty texts": texts.count(""), "empty lists": kb.lists.count(())})
     kb = replace(kb, lists=sorted(filter(None, kb.lists)), flat=sorted(kb.flat))
     texts = sorted(filter(None, texts))
@@ -109,7 +120,7 @@ def read_corpora(sources: Sources) -> Corpora:
         raise UserError("no triples to learn from", sources.webnlg or sources.kb[0])
     if not texts:
         raise UserError("no texts to learn from", sources.webnlg or sources.text[0])
-    return Corpora(kb, texts, _read_given(sources, skipped), benchmark, skipped)
+    return Corpora(kb, texts, documents, _read_given(sources, skipped), benchmark, skipped)
 
 
 def _of_categories(splits: dict[str, list[Entry]], sources: Sources) -> dict[str, list[Entry]]:

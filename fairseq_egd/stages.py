@@ -18,6 +18,11 @@ from fairseq_egd.recipes import Stage
 log = logging.getLogger(__name__)
 
 SET_PARENT_DEATH_SIGNAL = 1  # Linux's PR_SET_PDEATHSIG
+SCORES = {
+    "held_out_f1": "F1 {:.2f} on hidden facts",
+    "round_trip_f1": "F1 {:.2f} on round trips",
+    "round_trip_bleu": "BLEU {:.1f} on round trips",
+}
 
 
 def run_stage(stage: Stage, data: Path, folder: Path, start: Path | None, seed: int) -> Path:
@@ -77,7 +82,8 @@ def _show(line: str, bar: tqdm) -> None:
         bar.update(min(stats["update"], bar.total) - bar.n)
     elif source == "valid":
         stats = json.loads(message)
-        f1, bleu = (float(stats[f"valid_round_trip_{name}"]) for name in ("f1", "bleu"))
-        log.info(f"epoch {stats['epoch']}: round trips of held-out data give F1 {f1:.2f} and BLEU {bleu:.1f}")
+        scores = {name: float(stats[key]) for name in SCORES if (key := f"valid_{name}") in stats}
+        said = (SCORES[name].format(score) for name, score in scores.items())
+        log.info(f"epoch {stats['epoch']}, on held-out data: {', '.join(said)}")
     elif source.startswith("fairseq_egd"):
         log.info(message)

@@ -7,7 +7,7 @@ import sys
 from fairseq_egd.cli.prepare import add_corpus_options
 from fairseq_egd.cli.reading import add_reading_options, reading_options
 from fairseq_egd.data.names import Names
-from fairseq_egd.data.reading import read_kb, read_texts
+from fairseq_egd.data.reading import by_document, read_kb, read_texts
 from fairseq_egd.data.triples import clean_text
 from fairseq_egd.data.writing import TripleWriter
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_egd.pairing.grounding import ground
+    from fairseq_egd.pairing.grounding.documents import ground_documents
     from fairseq_egd.preparation import readable_kb
 
     options = reading_options(args)
@@ -29,8 +29,10 @@ def run(args: argparse.Namespace) -> None:
         log.info(f"Skipped {count:,}: {reason}")
     names = Names.from_kb(kb)
     lists, flat = readable_kb(kb, names)
-    texts = [(entry.id, text) for entry in read_texts(args.text, options) for text in entry.texts]
-    alignments = ground([clean_text(text) for _, text in texts], lists, flat).alignments
+    documents = list(by_document(read_texts(args.text, options)))
+    texts = [(entry.id, entry.texts[0]) for document in documents for entry in document]
+    cleaned = [[clean_text(entry.texts[0]) for entry in document] for document in documents]
+    alignments = ground_documents(cleaned, lists, flat)
     writer = TripleWriter(sys.stdout, "jsonl")
     for (text_id, text), found in zip(texts, alignments, strict=True):
         writer.write(

@@ -6,26 +6,31 @@ import logging
 import select
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from fairseq_egd.cli.reading import add_reading_options
 from fairseq_egd.errors import UserError
 
 if TYPE_CHECKING:
     from fairseq_egd.api import EGD
-    from fairseq_egd.data.triples import Entry
 
 log = logging.getLogger(__name__)
 
-PROGRESS_SECONDS = 10
+Item = TypeVar("Item")
+
+PROGRESS_SECONDS = 3
 
 
-def add_decoding_options(parser: argparse.ArgumentParser, inputs: str) -> None:
+def add_decoding_options(parser: argparse.ArgumentParser, inputs: str, several: bool = False) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL.pt")
     parser.add_argument(
-        "file", type=Path, nargs="?", metavar="FILE", help=f"{inputs} (default: standard input)"
+        "file",
+        type=Path,
+        nargs="*" if several else "?",
+        metavar="FILE",
+        help=f"{inputs} (default: standard input)",
     )
     group = parser.add_argument_group("decoding")
     group.add_argument("--fast", action="store_true", help="plain beam search, without checking the outputs")
@@ -35,8 +40,8 @@ def add_decoding_options(parser: argparse.ArgumentParser, inputs: str) -> None:
     add_reading_options(parser)
 
 
-def load_model(args: argparse.Namespace) -> "EGD":
-    for path in (args.model, args.file):
+def load_model(args: argparse.Namespace, files: Sequence[Path | None]) -> "EGD":
+    for path in (args.model, *files):
         if path and str(path) != "-":
             path.stat()  # a missing file says so before torch is imported
     from fairseq_egd.api import EGD
@@ -44,30 +49,39 @@ def load_model(args: argparse.Namespace) -> "EGD":
     return EGD.load(args.model, beam=args.beam, exact=args.exact, device=args.device)
 
 
-def batches(entries: Iterable["Entry"], size: int, file: Path | None) -> Iterator[list["Entry"]]:
+def batches(
+    inputs: Iterable[Item],
+    size: int,
+    files: Sequence[Path | None],
+    weight: Callable[[Item], float] = lambda _: 1,
+) -> Iterator[list[Item]]:
     """Full batches, or what has come so far whenever standard input has nothing more to give yet."""
     done, reported = 0, time.monotonic()
-    for batch in _batches(entries, size, from_stdin=file is None or str(file) == "-"):
+    from_stdin = any(file is None or str(file) == "-" for file in files)
+    for batch, full in _batches(inputs, size, from_stdin, weight):
         yield batch
         sys.stdout.flush()
         done += len(batch)
-        if len(batch) == size and time.monotonic() - reported > PROGRESS_SECONDS:
+        if full and time.monotonic() - reported > PROGRESS_SECONDS:
             log.info("%s inputs done", f"{done:,}")
             reported = time.monotonic()
 
 
-def _batches(entries: Iterable["Entry"], size: int, from_stdin: bool) -> Iterator[list["Entry"]]:
-    batch = []
+def _batches(
+    inputs: Iterable[Item], size: int, from_stdin: bool, weight: Callable[[Item], float]
+) -> Iterator[tuple[list[Item], bool]]:
+    batch, held = [], 0.0
     try:
-        for entry in entries:
-            batch.append(entry)
-            if len(batch) == size or (from_stdin and _stdin_waits()):
-                yield batch
-                batch = []
+        for one in inputs:
+            batch.append(one)
+            held += weight(one)
+            if held >= size or (from_stdin and _stdin_waits()):
+                yield batch, held >= size
+                batch, held = [], 0
     except UserError:
-        yield batch  # the inputs before a bad line still get their outputs
+        yield batch, False  # the inputs before a bad line still get their outputs
         raise
-    yield batch
+    yield batch, False
 
 
 def _stdin_waits() -> bool:

@@ -24,10 +24,10 @@ def run(args: argparse.Namespace) -> None:
     from fairseq_egd.data.reading import read_entries
     from fairseq_egd.data.writing import json_line
 
-    model = load_model(args)
+    model = load_model(args, [args.file])
     entries = read_entries(args.file, reading_options(args), "triples")
     statuses: Counter[str] = Counter()
-    for batch in batches(entries, model.batch_size, args.file):
+    for batch in batches(entries, model.batch_size, [args.file]):
         for entry, said in zip(batch, model.describe_all(batch, fast=args.fast), strict=True):
             statuses.update(said.statuses)
             if args.to == "text":

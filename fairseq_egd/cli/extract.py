@@ -2,14 +2,15 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from fairseq_egd.cli.decoding import add_decoding_options, batches, load_model
 from fairseq_egd.cli.reading import reading_options
+from fairseq_egd.data.triples import Entry
 from fairseq_egd.data.writing import OUTPUT_FORMATS, TripleWriter
-
-if TYPE_CHECKING:
-    from fairseq_egd.api import Fact
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,25 +24,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--min-confidence",
         type=float,
         metavar="P",
-        help="from 0 to 1: leave out triples below it (default: 0.5, or with --fast 0)",
+        help="from 0 to 1: leave out triples below it (default: 0.5)",
     )
-    add_decoding_options(parser, "texts: one a line, JSON Lines, or a folder of documents")
+    parser.add_argument(
+        "--relations", nargs="+", action="extend", metavar="R", help="give only these relations"
+    )
+    add_decoding_options(parser, "texts: one a line, JSON Lines, or folders of documents", several=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_egd.data.reading import read_entries
+    from fairseq_egd.api import USUAL_TEXT
+    from fairseq_egd.data.reading import by_document, read_entries
+    from fairseq_egd.extract.rows import by_sentence
+    from fairseq_egd.text.sentences import join_sentences
 
-    model = load_model(args)
-    entries = read_entries(args.file, reading_options(args), "text")
-    writer = TripleWriter(sys.stdout, args.to)
-    for batch in batches(entries, model.batch_size, args.file):
-        inputs = [(entry.id, text) for entry in batch for text in entry.texts or [""]]
-        found = model.extract_all(
-            [text for _, text in inputs], fast=args.fast, min_confidence=args.min_confidence
+    files = args.file or [None]
+    model = load_model(args, files)
+    extract = partial(
+        model.extract_all, fast=args.fast, min_confidence=args.min_confidence, relations=args.relations
+    )
+    list(extract([]))  # a wrong option is refused before anything is written
+    entries = (
+        entry
+        for file in files
+        for entry in _named(read_entries(file, reading_options(args), "text"), file, len(files))
+    )
+    inputs = (
+        document
+        for group in by_document(entries)
+        for document in (
+            [[(entry.id, entry.texts[0]) for entry in group]]
+            if group[0].document
+            else [[(group[0].id, text)] for text in group[0].texts or [""]]
         )
-        for (name, text), extraction in zip(inputs, found, strict=True):
-            writer.write(extraction.triples, name, text=text, details=list(map(_details, extraction.facts)))
+    )
+    writer = TripleWriter(sys.stdout, args.to)
+    for batch in batches(
+        inputs, model.batch_size, files, lambda rows: 1 + sum(len(text) for _, text in rows) / USUAL_TEXT
+    ):
+        joined = [join_sentences([text for _, text in rows]) for rows in batch]
+        for rows, (_, starts), found in zip(
+            batch, joined, extract([text for text, _ in joined]), strict=True
+        ):
+            placed = by_sentence(found.facts, starts, rows)
+            for (name, text), facts in zip(rows, placed, strict=True):
+                writer.write([triple for triple, _ in facts], name, text=text, details=[d for _, d in facts])
 
 
-def _details(fact: "Fact") -> dict[str, Any]:
-    return {key: value for key, value in fact._asdict().items() if key != "triple"}
+def _named(entries: Iterable[Entry], file: Path | None, files: int) -> Iterator[Entry]:
+    """Among several inputs, a row's id must also tell which one it is from."""
+    for number, entry in enumerate(entries, 1):
+        if files > 1 and entry.document:
+            entry = replace(entry, id=f"{file}/{entry.id}")
+        yield replace(entry, id=f"{file}#{number}") if files > 1 and entry.id is None else entry

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from fairseq.criterions import FairseqCriterion, register_criterion
 from fairseq.dataclass import ChoiceEnum, FairseqDataclass
 from fairseq.logging import metrics
@@ -66,10 +65,10 @@ class ARLCriterion(FairseqCriterion):
         if objective.mean_reward is None:
             return Term(learner, examples, self.smoothing, self.ce_weight)
         if self.baseline:
-            examples = [
-                one._replace(weight=np.subtract(one.weight, objective.mean_reward)) for one in examples
-            ]
-        return Term(learner, examples, 0.0, self.reward_weights[objective.direction] * per_token)
+            examples = [one.less(objective.mean_reward) for one in examples]
+        return Term(
+            learner, examples, 0.0, self.reward_weights[objective.direction] * per_token, rewarded=True
+        )
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from fairseq_egd.data.labelled import Labelled
 from fairseq_egd.data.triples import Entry, Pair, Triple, Triples
 from fairseq_egd.data.writing import json_line
 from fairseq_egd.errors import UserError
 
 FORMAT = "fairseq-egd prepared data"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks the labelled passages, which training then makes of the grounded texts
 META = "meta.json"
 SUBWORDS = "subwords.model"
 NAMES = "names.json"
@@ -33,9 +34,9 @@ class Prepared:
             unfinished = (self.folder / SCRATCH).exists()
             cause = "its preparation was interrupted" if unfinished else "not a folder of prepared data"
             raise UserError(f"{cause}; write it with `egd prepare`", self.folder)
-        if meta.get("version") != FORMAT_VERSION:
+        if meta.get("version") not in range(1, FORMAT_VERSION + 1):
             raise UserError(
-                f"prepared data of format version {meta.get('version')}, but this fairseq-egd reads version "
+                f"prepared data of format version {meta.get('version')}, but this fairseq-egd reads up to version "
                 f"{FORMAT_VERSION}; upgrade fairseq-egd or run `egd prepare` again",
                 self.folder,
             )
@@ -61,6 +62,10 @@ class Prepared:
     def grounded(self) -> list[Pair]:
         """One pair for each training text, in order. A text that states no known fact has no triples."""
         return self._pairs(GROUNDED)
+
+    def labelled(self, split: str) -> list[Labelled]:
+        """The passages of `train` or `valid`, with their mentions and facts."""
+        return list(map(Labelled.from_row, self._rows(f"{split}.labelled.jsonl")))
 
     def given(self) -> list[Pair]:
         """The true pairs that the user chose to add with --pairs."""

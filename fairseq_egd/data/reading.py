@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from fairseq_egd.data.formats import SUFFIX_FORMATS, FileReader, check_length
@@ -15,7 +16,7 @@ from fairseq_egd.data.webnlg import is_release, read_files, split_files
 from fairseq_egd.errors import UserError
 from fairseq_egd.text.sentences import split_sentences
 
-__all__ = ["KnowledgeBase", "ReadOptions", "read_entries", "read_kb", "read_texts"]
+__all__ = ["KnowledgeBase", "ReadOptions", "by_document", "read_entries", "read_kb", "read_texts"]
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +25,10 @@ _DEFAULTS = ReadOptions()
 
 
 def _sentences(document: Source, language: str) -> Iterator[Entry]:
-    text = document.text()
+    text, whole = document.text(), object()
     for number, (start, stop) in enumerate(split_sentences(text, language), 1):
         unwrapped = " ".join(line.strip() for line in text[start:stop].splitlines())
-        yield Entry(texts=(unwrapped,), id=f"{document.place}#{number}")
+        yield Entry(texts=(unwrapped,), id=f"{document.place}#{number}", document=whole)
 
 
 def _collection(path: Path, reader: FileReader, split: str) -> Iterator[Entry | Triple]:
@@ -96,8 +97,15 @@ def read_texts(paths: Iterable[str | Path], options: ReadOptions = _DEFAULTS) ->
         reader = FileReader(options, "text")
         for record in _records(path, reader, "train"):
             if isinstance(record, Entry):
-                yield from (Entry(texts=(text,), id=record.id) for text in record.texts)
+                yield from (Entry((), (text,), record.id, document=record.document) for text in record.texts)
         _report(reader.skipped, path)
+
+
+def by_document(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """The sentences of each document together, and any other entry by itself, as soon as it is read."""
+    for document, some in groupby(entries, key=lambda entry: entry.document):
+        runs = ([entry] for entry in some)
+        yield from [[entry for (entry,) in runs]] if document else runs
 
 
 def read_entries(

@@ -3,16 +3,18 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from math import ceil, sqrt
 
 from fairseq_egd.data.grouping import connected_groups
 from fairseq_egd.data.subwords import TAIL, Subwords, train_subwords
 from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.errors import UserError
-from fairseq_egd.text.sentences import split_sentences
+from fairseq_egd.text.sentences import join_sentences, split_sentences
+from fairseq_egd.text.words import words_of
 
 MAX_TOKENS = 256  # a side, with the end marker
+PASSAGE_WORDS = 500
 FIXED_PIECES = TAIL + 1 + 256 + 1  # markers, bytes and the word boundary
 MAX_MERGES = 16_000
 SAMPLED = 200_000  # texts, and triples, that the vocabulary is learned from
@@ -70,6 +72,27 @@ def fit_texts(texts: Sequence[str], subwords: Subwords, language: str, split: Co
                 split["long sentences cut into parts"] += 1
             fitted += parts
     return fitted
+
+
+def passages(
+    texts: Sequence[str], documents: Sequence[Sequence[str]], subwords: Subwords, language: str
+) -> list[str]:
+    """The texts as the reader gets them: sentences in their documents, and those in runs of a page or so."""
+    left, found = Counter(texts), []
+    for document in [*documents, *([text] for text in texts)]:
+        sentences = []
+        for sentence in document:
+            sentences += [sentence] * (left[sentence] > 0)
+            left[sentence] -= 1
+        if len(words_of(whole := join_sentences(sentences)[0])) <= PASSAGE_WORDS:
+            found += [whole] * bool(whole)
+            continue
+        parts = fit_texts(sentences, subwords, language, Counter())
+        ends = list(accumulate(len(words_of(part)) for part in parts))
+        size = ends[-1] / ceil(ends[-1] / PASSAGE_WORDS)
+        for _, run in groupby(zip(parts, ends, strict=True), key=lambda pair: (pair[1] - 0.5) // size):
+            found.append(join_sentences([part for part, _ in run])[0])
+    return found
 
 
 def _text_parts(text: str, subwords: Subwords) -> list[str]:

@@ -34,6 +34,7 @@ class Entry:
     texts: tuple[str, ...] = ()
     id: Any = None
     labels: Mapping[str, str] = field(default_factory=dict)  # names for opaque spellings, such as IRIs
+    document: object = None  # if its text is a sentence of a document: what that document's entries share
 
 
 def clean_text(text: str) -> str:

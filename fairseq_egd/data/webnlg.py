@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from fairseq_egd.data.options import SPLITS, Expect, ReadOptions
 from fairseq_egd.data.safe_xml import elements, root_tag, xml_content
 from fairseq_egd.data.sources import Source, is_collection, members
-from fairseq_egd.data.triples import Entry, Triple
+from fairseq_egd.data.triples import Entry, Triple, Triples, clean_entity
 from fairseq_egd.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -29,11 +29,13 @@ def _triple(element: Element, name: str, line: int) -> Triple:
     raise UserError(f"expected 'head | relation | tail' in this entry, not {written[:60]!r}", name, line)
 
 
-def _labels(entry: Element, language: str) -> dict[str, str]:
-    """Translated releases link each English name to the one that their texts use."""
+def _labels(entry: Element, triples: Triples, language: str) -> dict[str, str]:
+    """Translated releases link each English name, spelled in any way, to the one that their texts use."""
     links = (link for link in entry.iter() if link.get("direction") == f"en2{language}")
     parts = ([part.strip() for part in (link.text or "").split(" | ")] for link in links)
-    return {link[0]: link[2] for link in parts if len(link) == 3 and link[1] == "sameAs"}
+    same = {clean_entity(link[0]): link[2] for link in parts if len(link) == 3 and link[1] == "sameAs"}
+    names = (name for triple in triples for name in triple[::2]) if same else ()
+    return {name: label for name in names if (label := same.get(clean_entity(name)))}
 
 
 def read_webnlg(content: bytes | str, name: str, options: ReadOptions, expect: Expect) -> list[Entry]:
@@ -50,7 +52,8 @@ def read_webnlg(content: bytes | str, name: str, options: ReadOptions, expect: E
             if options.speaks(language) and text.strip():
                 texts.append(text.strip())
         triples = tuple(_triple(triple, name, line) for triple in written)
-        entries.append(Entry(triples, tuple(texts), entry.get("eid"), _labels(entry, options.language)))
+        labels = _labels(entry, triples, options.language)
+        entries.append(Entry(triples, tuple(texts), entry.get("eid"), labels))
     if originals:
         log.warning("%s: %d entries have no <mtriple>; reading their original triples", name, originals)
     if expect != "triples" and languages and not any(map(options.speaks, languages)):

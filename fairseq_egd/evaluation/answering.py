@@ -13,17 +13,20 @@ from fairseq_egd.evaluation.system import Answer
 def answer_all(model: Any, entries: Iterable[Entry], fast: bool = False) -> list[Answer]:
     """Ask an `EGD` about entries as files spell them. One that lacks triples or texts makes a round trip."""
 
-    def readable(triples: Triples, entry: Entry | None = None) -> Triples:
-        return tuple(model.names.readable(triple, entry.labels if entry else {}) for triple in triples)
+    def readable(triples: Triples, entry: Entry) -> Triples:
+        return tuple(model.names.readable(triple, entry.labels) for triple in triples)
 
     def describe(lists: Sequence[Triples]) -> list[str]:
         said = _progress(model.describe_all(lists, fast=fast), len(lists), "describing")
         return [description.text for description in said]
 
     def extract(texts: Sequence[str]) -> list[Triples]:
-        found = _progress(model.extract_all(texts, fast=fast), len(texts), "extracting")
-        return [readable(extraction.triples) for extraction in found]
+        return [
+            found.triples
+            for found in _progress(model.extract_all(texts, fast=fast), len(texts), "extracting")
+        ]
 
+    entries = list(entries)
     asked = [
         Entry(readable(entry.triples, entry), tuple(filter(None, map(clean_text, entry.texts))), entry.id)
         for entry in entries
@@ -33,9 +36,10 @@ def answer_all(model: Any, entries: Iterable[Entry], fast: bool = False) -> list
 
     sources = [entry.texts or (description,) * bool(entry.triples) for entry, description, *_ in answers]
     extracted = iter(extract([text for texts in sources for text in texts]))
+    # An entry may have its own label for an entity, and both sides must go by that.
     answers = [
-        answer._replace(extractions=tuple(islice(extracted, len(texts))))
-        for answer, texts in zip(answers, sources, strict=True)
+        answer._replace(extractions=tuple(readable(found, entry) for found in islice(extracted, len(texts))))
+        for answer, texts, entry in zip(answers, sources, entries, strict=True)
     ]
 
     unpaired = [() if answer.entry.triples else answer.extractions for answer in answers]

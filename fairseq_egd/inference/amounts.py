@@ -1,12 +1,11 @@
-"""Numbers and their units, between a text and the KB. Neither direction may change what a number measures."""
+"""Finding where a draft has changed what a number measures."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from fairseq_egd.data.triples import Triples, clean_relation
-from fairseq_egd.inference.knowledge import AMOUNT
 from fairseq_egd.inference.passage import Passage, similarity
-from fairseq_egd.inference.values import Value
+from fairseq_egd.kb.index import AMOUNT
 from fairseq_egd.text.words import name_words
 
 SAME_WORD = 0.8  # the similarity of `meters` to `metres`, which `millimetres` does not reach
@@ -14,58 +13,21 @@ _LETTERS = r"[^\W\d_]+"
 _UNIT = re.compile(rf"\s*\(?(?P<longer>(?P<unit>{_LETTERS}(?:(?: ?/ ?| per ){_LETTERS})?)(?: {_LETTERS})?)")
 
 
-def in_form_of(value: Value, relation: str, passage: Passage) -> str:
-    """A number with the decimal point and unit of the relation's values; any other value as it is."""
-    amounts = passage.knowledge.usage(relation).amounts
-    if value.kind != "number" or not amounts:
-        return value.name
-    unit = _unit(value, relation, passage) if any(one.unit for one in amounts) else None
-    alike = [one for one in amounts if one.unit == unit] or amounts
-    whole = [one.number for one in alike if re.fullmatch(r"-?\d+(\.0)?", one.number)]
-    pointed = 2 * sum("." in number for number in whole) >= len(whole)
-    number = value.name + ".0" * (pointed and "." not in value.name)
-    if not unit:
-        return number
-    return f"{number} ({unit})" if any(one.bracketed for one in alike) else f"{number} {unit}"
-
-
 def wrong_units(triples: Triples, passage: Passage) -> Iterator[tuple[int, int, str]]:
     """Where a draft gives a new number the relation's usual unit and not its own, with what belongs there."""
     knowledge = passage.knowledge
     for triple in triples:
         amount = AMOUNT.fullmatch(triple.tail)
-        if not amount or knowledge.names.holds(triple):
+        if not amount or knowledge.kb.holds(triple):
             continue
         own = amount["unit"]
         shared = sum(name_words(other.tail)[:1] == name_words(triple.tail)[:1] for other in triples) > 1
-        if not shared and (own or any(one.unit for one in knowledge.usage(triple.relation).amounts)):
+        if not shared and (own or any(one.unit for one in knowledge.kb.usage(triple.relation).amounts)):
             for mention in passage.mentions(amount["number"]):
                 written = _written_unit(passage, mention.end, [own, *knowledge.units])
                 if written and written[0] != own:
                     end = written[1] + passage.text.startswith(")", written[1])
                     yield mention.end, end, f" {clean_relation(own)}" if own else ""
-
-
-def _unit(value: Value, relation: str, passage: Passage) -> str | None:
-    """The text's unit, spelled as the KB has it. If it gives none, the only one that could be meant."""
-    knowledge = passage.knowledge
-    amounts = knowledge.usage(relation).amounts
-    units = dict.fromkeys(one.unit for one in amounts)
-    if written := _written_unit(passage, value.end, [*units, *knowledge.units]):
-        return written[0]
-    if following := _following(passage, value.end):
-        word = following["unit"]
-        measures = len(word) == 1 or any(word.casefold()[:5] in unit.casefold() for unit in knowledge.units)
-        strange = word.casefold() not in knowledge.wording(relation) and passage.lexicon.content(word) > 0.5
-        if measures or strange and None not in units and (len(word) <= 3 or word.islower()):
-            return word  # a unit that the KB lacks
-    sizes = [_digits(one.number) for one in amounts]
-    plausible = min(sizes) - 1 <= _digits(value.name) <= max(sizes) + 1
-    return next(iter(units)) if len(units) == 1 and plausible else None
-
-
-def _digits(number: str) -> int:
-    return len(name_words(number)[0].partition(".")[0])
 
 
 def _following(passage: Passage, end: int) -> re.Match[str] | None:

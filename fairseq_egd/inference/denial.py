@@ -1,9 +1,9 @@
-"""Which parts of an English text deny what they say. Training texts hardly ever do, so no model learns it."""
+"""Which parts of an English text deny what they say. A seq2seq extractor never learns that."""
 
 import re
+from collections.abc import Sequence
 
-from fairseq_egd.inference.claims import Claim
-from fairseq_egd.inference.passage import Passage, overlap
+from fairseq_egd.text.mentions import Span, overlap
 
 # From a negation to the end of its clause.
 _DENIAL = re.compile(
@@ -13,12 +13,10 @@ _DENIAL = re.compile(
 )
 
 
-def is_denied(claim: Claim, passage: Passage) -> bool:
-    """Whether the later of the claim's two names stands in a negated clause."""
-    ends = [mention for mention in (claim.head, claim.tail) if mention]
-    # An unnamed value, such as `no`, is one that a negation states.
-    return bool(claim.tail) and any(
-        denial.end("word") <= max(ends).start < denial.end()
+def is_denied(ends: Sequence[Span], text: str) -> bool:
+    """Whether the later of a fact's names stands in a negated clause."""
+    return any(
+        denial.end("word") <= max(ends)[0] < denial.end()
         and not any(overlap(denial.span("word"), end) for end in ends)
-        for denial in _DENIAL.finditer(passage.text)
+        for denial in _DENIAL.finditer(text)
     )

@@ -114,7 +114,7 @@ class Describer:
 
     def _retry(self, part: _Part, best: Review | None) -> list[_Part]:
         if best and not part.aliases:
-            names, known = names_of(part.triples), self._knowledge.names.entities
+            names, known = names_of(part.triples), self._knowledge.kb.entities
             failed = best.lost + best.vague
             # For a KB name a shorter list is the better cure, until there is only one triple left.
             strange = [

@@ -1,120 +1,110 @@
-"""Faithful extracting: propose triples, tie them to the text, and weigh them."""
+"""Extracting without a reader: the triples on the seq2seq extractor's beam, with their names tied to the text."""
 
-from collections import Counter
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 
-from fairseq_egd.data.triples import Triple, Triples, clean_text
-from fairseq_egd.inference.anchoring import Anchors
-from fairseq_egd.inference.claims import Claim, are_rivals, claims_of, further_claims
+from fairseq_egd.data.triples import Triple, clean_text
+from fairseq_egd.extract.linking import Linker
+from fairseq_egd.extract.reading import Claim, Entity
+from fairseq_egd.extract.results import Fact
+from fairseq_egd.inference.denial import is_denied
 from fairseq_egd.inference.knowledge import Knowledge
 from fairseq_egd.inference.passage import Passage
-from fairseq_egd.inference.results import Fact, Span
 from fairseq_egd.inference.splitting import passages
-from fairseq_egd.inference.translators import Translators
-from fairseq_egd.inference.weighing import weigh
-from fairseq_egd.pairing.grounding import Mention
+from fairseq_egd.inference.translators import Reading, Translators
+from fairseq_egd.inference.values import dates_and_numbers, name_runs, nearest_span
+from fairseq_egd.kb.index import kind_of
+from fairseq_egd.nn.reader import Settings
+from fairseq_egd.text.mentions import Span, overlap
 
-DOUBT = 0.03  # a claim whose confidence is further than this from 0 and 1 is put to the generator
-MOST_DOUBTS = 4  # of one passage
 
-
-class Extractor:
+class Seq2SeqExtractor:
     def __init__(
         self, translators: Translators, knowledge: Knowledge, language: str, size: int, words: float
     ) -> None:
         """`size` is the length of the longer lists in training, and `words` that of the average text."""
         self._translators, self._knowledge = translators, knowledge
         self._language, self._size, self._words = language, size, words
+        aliases: dict[str, dict[str, int]] = {}
+        for name, phrases in knowledge.lexicon.aliases.items():
+            for phrase in phrases:
+                aliases.setdefault(phrase, {})[name] = 2  # grounding saw each in several texts
+        self._linker = Linker(knowledge.kb, knowledge.lexicon, Settings(aliases=aliases), language)
 
     def extract(self, texts: Sequence[str]) -> list[list[Fact]]:
-        """Every readable triple that each text may state, however doubtful, in the text's order."""
+        """The readable triples that each text may state, in its order."""
         subwords = self._translators.subwords
         spans = [passages(text, subwords, self._language, self._size, self._words) for text in texts]
-        parts = [text[start:end] for text, some in zip(texts, spans, strict=True) for start, end in some]
-        readings = zip(
-            parts, self._translators.read(list(map(clean_text, parts)), all_of_them=True), strict=True
-        )
-        weighed: list[tuple[Passage, list[Claim], list[Claim]]] = []
-        for some in spans:
-            subject = None
-            for _ in some:
-                part, beam = next(readings)
-                passage = Passage(part, self._knowledge)
-                anchors = Anchors(passage)
-                claims = claims_of(anchors, beam, subject)
-                believed = weigh(claims, passage)
-                if further := further_claims(anchors, claims, believed):
-                    claims += further
-                    believed = weigh(claims, passage)
-                weighed.append((passage, claims, believed))
-                subject = max(
-                    heads := Counter(c.triple.head for c in believed), key=heads.__getitem__, default=None
-                )
-        self._ask_generator(weighed)
-        found = (claims for _, claims, _ in weighed)
-        return [_facts([(start, next(found)) for start, _ in some]) for some in spans]
-
-    def _ask_generator(self, weighed: list[tuple[Passage, list[Claim], list[Claim]]]) -> None:
-        """Settle each doubtful claim by whether the text is likelier from a list with it than without."""
-        trials = [
-            [
-                (claim, clean_text(passage.text), *_lists(claim, believed))
-                for claim in _doubtful(claims, believed)
-            ]
-            for passage, claims, believed in weighed
+        parts = [
+            clean_text(text[start:end])
+            for text, some in zip(texts, spans, strict=True)
+            for start, end in some
         ]
-        asked = ((triples, text) for some in trials for _, text, *both in some for triples in both if triples)
-        pairs = list(dict.fromkeys(asked))
-        scores = self._translators.likelihoods([triples for triples, _ in pairs], [text for _, text in pairs])
-        likelihood = dict(zip(pairs, scores, strict=True))
-        for (passage, claims, _), some in zip(weighed, trials, strict=True):
-            fits = [(claim, likelihood[with_it, text]) for claim, text, with_it, _ in some]
-            for claim, text, with_it, without in some:
-                fit = likelihood[with_it, text]
-                claim.gain = fit - likelihood[without, text] if without else None
-                claim.lead = fit - max((its for other, its in fits if are_rivals(claim, other)), default=fit)
-            if some:
-                weigh(claims, passage)
+        beams, found = iter(self._translators.read(parts, all_of_them=True)), []
+        for text, some in zip(texts, spans, strict=True):
+            facts: dict[Triple, Fact] = {}
+            subject = None
+            for part in some:
+                here = self._weighed(text, part, next(beams), subject)
+                facts |= {f.triple: f for f in here if f.confidence > facts.get(f.triple, (0, 0))[1]}
+                subject = max(here, key=lambda fact: fact.confidence).head_span if here else None
+            found.append(sorted(facts.values(), key=lambda fact: fact.tail_span or fact.head_span or ()))
+        return found
+
+    def _weighed(self, text: str, part: Span, beam: list[Reading], subject: Span | None) -> list[Fact]:
+        """A triple's confidence is the share of the beam's probability that gives it."""
+        passage = Passage(text[slice(*part)], self._knowledge)
+        weights = [math.exp((one.score - beam[0].score) * beam[0].length) for one in beam]
+        shares, facts = defaultdict[Triple, float](float), dict[Triple, Fact]()
+        for reading, weight in zip(beam, weights, strict=True):
+            places = _places(list(reading.chances), passage)
+            tied = (self._tied(triple, places, passage, text, part[0], subject) for triple in reading.chances)
+            for triple, fact in {fact.triple: fact for fact in tied if fact}.items():
+                facts.setdefault(triple, fact)
+                shares[triple] += weight / sum(weights)
+        return [fact._replace(confidence=min(1.0, shares[triple])) for triple, fact in facts.items()]
+
+    def _tied(
+        self,
+        triple: Triple,
+        places: dict[str, Span],
+        passage: Passage,
+        text: str,
+        offset: int,
+        subject: Span | None,
+    ) -> Fact | None:
+        head, tail = (span and (span[0] + offset, span[1] + offset) for span in map(places.get, triple[::2]))
+        head, relation, knowledge = head or subject, triple.relation, self._knowledge
+        implied = (
+            not tail and knowledge.fills_slot(relation, triple.tail) and passage.cue(relation) is not None
+        )
+        if not head or not (tail or implied) or head == tail or relation not in knowledge.kb.usages:
+            return None
+        # An unnamed value, such as `no`, is one that a negation states.
+        if tail and is_denied([places[name] for name in triple[::2] if name in places], passage.text):
+            return None
+        claim = Claim(0, (relation, triple.tail * implied), 1, 0.0, head, tail or head)
+        linked = self._linker.link(claim, [Entity([head], 0.0), Entity([tail or head], 0.0)], text)
+        return Fact(linked.triple, 0.0, linked.head_span, linked.tail_span)
 
 
-def _doubtful(claims: list[Claim], believed: list[Claim]) -> list[Claim]:
-    """The claims nearest to even odds, and the believed ones that they would replace."""
-    nearest = sorted(claims, key=lambda claim: abs(claim.confidence - 0.5))[:MOST_DOUBTS]
-    doubtful = [claim for claim in nearest if DOUBT < claim.confidence < 1 - DOUBT]
-    return doubtful + [
-        one for one in believed if one not in doubtful and any(are_rivals(one, c) for c in doubtful)
-    ]
-
-
-def _lists(claim: Claim, believed: list[Claim]) -> tuple[Triples, Triples]:
-    """What is believed with the claim in place of any rival, and without either."""
-    rest = [
-        other
-        for other in believed
-        if other is not claim and (claim in believed or not are_rivals(claim, other))
-    ]
-    return _listed([*rest, claim]), _listed(rest)
-
-
-def _in_order(claims: list[Claim]) -> list[Claim]:
-    return sorted(claims, key=lambda claim: (claim.tail or claim.head or (0,))[0])
-
-
-def _listed(claims: list[Claim]) -> Triples:
-    return tuple(claim.triple for claim in _in_order(claims))
-
-
-def _facts(parts: list[tuple[int, list[Claim]]]) -> list[Fact]:
-    """Join the claims of a text's passages, each given with its start, keeping the surest of repeats."""
-    facts: dict[Triple, Fact] = {}
-    named: dict[str, Span | None] = {}  # where each head was last stated
-    for start, claims in parts:
-        for claim in _in_order(claims):
-            head = named[claim.triple.head] = _span(claim.head, start) or named.get(claim.triple.head)
-            if claim.triple not in facts or claim.confidence > facts[claim.triple].confidence:
-                facts[claim.triple] = Fact(claim.triple, claim.confidence, head, _span(claim.tail, start))
-    return list(facts.values())
-
-
-def _span(mention: Mention | None, offset: int) -> Span | None:
-    return (offset + mention.start, offset + mention.end) if mention else None
+def _places(triples: list[Triple], passage: Passage) -> dict[str, Span]:
+    """Where the text has each name of a list: whole, nearly, or as the one value of its kind that is left."""
+    names = list(dict.fromkeys(name for head, _, tail in triples for name in (head, tail)))
+    found = {name: passage.own_mentions(name, names) for name in names}
+    places = {name: max(some, key=lambda one: one.score)[:2] for name, some in found.items() if some}
+    for name in (name for name in names if name not in places):
+        taken = list(places.values())
+        if kind_of(name) == "name":
+            near = list(filter(None, [nearest_span(name, passage, taken)]))
+        else:
+            values = (value for value in dates_and_numbers(passage) if value.kind == kind_of(name))
+            near = [value for value in values if not any(overlap(value, span) for span in taken)]
+        places |= {name: near[0][:2]} if len(near) == 1 else {}
+    # A new name is often copied only in part.
+    for start, end, _, _ in name_runs(passage):
+        inner = [name for name, span in places.items() if overlap(span, (start, end))]
+        if len(inner) == 1 and kind_of(inner[0]) == "name":
+            places[inner[0]] = min(start, places[inner[0]][0]), max(end, places[inner[0]][1])
+    return places

@@ -2,10 +2,12 @@
 
 from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.inference.amounts import wrong_units
-from fairseq_egd.inference.knowledge import AMOUNT, Knowledge, kind_of
-from fairseq_egd.inference.passage import Passage, overlap
+from fairseq_egd.inference.knowledge import Knowledge
+from fairseq_egd.inference.passage import Passage
 from fairseq_egd.inference.reviewing import Review, names_of
 from fairseq_egd.inference.values import dates_and_numbers, nearest_span
+from fairseq_egd.kb.index import AMOUNT, kind_of
+from fairseq_egd.text.mentions import overlap
 from fairseq_egd.text.words import words_of
 
 Edit = tuple[int, int, str]  # a span, and the name to put there
@@ -47,8 +49,8 @@ def stand_ins(triples: Triples, names: list[str], knowledge: Knowledge) -> dict[
     for name in (
         name for name in names if name not in slot_values
     ):  # a text may hold those without naming them
-        roles = [knowledge.usage(relation).heads for head, relation, _ in triples if head == name]
-        roles += [knowledge.usage(relation).tails for _, relation, tail in triples if tail == name]
+        roles = [knowledge.kb.usage(relation).heads for head, relation, _ in triples if head == name]
+        roles += [knowledge.kb.usage(relation).tails for _, relation, tail in triples if tail == name]
         fitting = [
             other
             for role in roles

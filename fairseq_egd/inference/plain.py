@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from fairseq_egd.data.triples import Triple, Triples, clean_text
-from fairseq_egd.inference.results import Fact, Status
+from fairseq_egd.extract.results import Fact
+from fairseq_egd.inference.results import Status
 from fairseq_egd.inference.splitting import list_parts, text_parts
 from fairseq_egd.inference.translators import Translators
 

@@ -5,9 +5,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import Triple, Triples
-from fairseq_egd.inference.knowledge import kind_of
-from fairseq_egd.inference.passage import PARTLY, WHOLE, Passage, overlap
+from fairseq_egd.inference.passage import PARTLY, WHOLE, Passage
+from fairseq_egd.kb.index import kind_of
 from fairseq_egd.pairing.grounding import Mention
+from fairseq_egd.text.mentions import overlap
 from fairseq_egd.text.words import is_number, name_words, words_of
 
 _STUTTER = re.compile(r"(?<!\S)((?:\S+ ){1,6})\1{2,}")
@@ -68,7 +69,7 @@ def _intact(name: str, triples: Triples, passage: Passage) -> list[Mention]:
     knowledge, mentions = passage.knowledge, passage.own_mentions(name, names_of(triples))
     if not mentions or any(mention.score >= WHOLE for mention in mentions):
         return mentions
-    if name not in knowledge.names.entities:
+    if name not in knowledge.kb.entities:
         return mentions if set(words_of(name)) <= set(passage.words) else []
     # Another wording of a slot's value is easily negated, so it has to be read back.
     return [] if any(knowledge.fills_slot(r, name) for _, r, tail in triples if tail == name) else mentions
@@ -76,7 +77,7 @@ def _intact(name: str, triples: Triples, passage: Passage) -> list[Mention]:
 
 def _reworded(name: str, stated: tuple[Mention, ...], passage: Passage) -> Mention | None:
     """Where a KB name stands in part, or only inside another, as `Oslo` does in `Oslo Mills`."""
-    if name not in passage.knowledge.names.entities:
+    if name not in passage.knowledge.kb.entities:
         return None
     mention = passage.loose_mention(name, stated)
     return mention if mention and mention.score >= PARTLY else next(iter(passage.mentions(name)), None)
@@ -100,7 +101,7 @@ def _looped(names: list[str], passage: Passage) -> list[str]:
 
 def _run_on(own: dict[str, list[Mention]], passage: Passage) -> list[str]:
     """Words of new names that stick to another new name, and so make a name that nobody gave."""
-    new = [name for name in own if name not in passage.knowledge.names.entities and kind_of(name) == "name"]
+    new = [name for name in own if name not in passage.knowledge.kb.entities and kind_of(name) == "name"]
     words = {word for name in new for word in words_of(name)}
     mentions = [mention for name in new for mention in own[name]]
     return [

@@ -6,7 +6,7 @@ from fairseq_egd.data.grouping import connected_groups
 from fairseq_egd.data.sizing import MAX_TOKENS, fit_texts
 from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.data.triples import Triples
-from fairseq_egd.inference.results import Span
+from fairseq_egd.text.mentions import Span
 from fairseq_egd.text.sentences import split_sentences
 
 

@@ -1,7 +1,7 @@
-"""Both Transformers at the level of texts and readable triples."""
+"""Both networks at the level of texts and readable triples."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +10,8 @@ import torch
 
 from fairseq_egd.data.sizing import MAX_TOKENS
 from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.extract.as_translator import ReaderAsTranslator
+from fairseq_egd.extract.extractor import ReaderExtractor
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.search import MARGIN, Search
 from fairseq_egd.nn.transformer import MAX_POSITIONS
@@ -30,7 +32,16 @@ class Reading(NamedTuple):
 class Translators:
     """Each direction is readied on first use, so that a command pays only for what it runs."""
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device, beam: int, exact: bool) -> None:
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        device: torch.device,
+        beam: int,
+        exact: bool,
+        reader: Callable[[], ReaderExtractor] | None = None,
+    ) -> None:
+        """`reader` gives what reads back, for a model that has one."""
+        self._reader = reader
         self.subwords = checkpoint.subwords
         self._transformers, self._device, self._exact = checkpoint.transformers, device, exact
         self._search = Search(beam) if exact else Search(beam, margin=MARGIN)
@@ -40,13 +51,16 @@ class Translators:
         return Translator(self._transformers[KB2TXT].to(self._device), self._exact)
 
     @cached_property
-    def _extractor(self) -> Translator:
+    def _extractor(self) -> Translator | ReaderAsTranslator:
+        if self._reader:
+            return ReaderAsTranslator(self._reader(), self.subwords)
         return Translator(self._transformers[TXT2KB].to(self._device), self._exact)
 
     def write(self, lists: Sequence[Triples], all_of_them: bool = False) -> list[list[Draft]]:
-        """The best text for each list, or the whole beam, best first. A list too long to read gets none."""
+        """The best text for each list, or the whole beam, best first. A list too long gets none, nor any without a generator."""
         sources = dict(enumerate(self.subwords.encode_lists(lists)))
         sources = {at: source for at, source in sources.items() if len(source) <= MAX_TOKENS}
+        sources = sources if KB2TXT in self._transformers else {}
         found = self._generator.search(list(sources.values()), self._how(all_of_them)) if sources else []
         beams = dict(zip(sources, found, strict=True))
         return [
@@ -66,11 +80,6 @@ class Translators:
         targets = self.subwords.encode_lists(lists)
         scores = self._extractor.score(_capped(self.subwords.encode_texts(texts)), targets) if texts else []
         return list(map(self._reading, targets, scores))
-
-    def likelihoods(self, lists: Sequence[Triples], texts: Sequence[str]) -> list[float]:
-        """The log-probability that the generator writes each text for its list."""
-        sources, targets = self.subwords.encode_lists(lists), self.subwords.encode_texts(texts)
-        return list(map(sum, self._generator.score(_capped(sources), targets))) if texts else []
 
     def _how(self, all_of_them: bool) -> Search:
         return replace(self._search, nbest=2 * self._search.beam) if all_of_them else self._search

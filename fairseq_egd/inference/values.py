@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import clean_text
-from fairseq_egd.inference.knowledge import Kind
-from fairseq_egd.inference.passage import Passage, overlap, similarity
+from fairseq_egd.inference.passage import Passage, similarity
+from fairseq_egd.kb.index import Kind
+from fairseq_egd.text.mentions import overlap
 from fairseq_egd.text.words import is_number, words_of
 
 NEAR_MISS = 0.6  # the similarity from which a span is taken for a garbled or shortened name
@@ -62,28 +63,10 @@ def _iso(year: str, month: str, day: str) -> str | None:
         return None
 
 
-def free_values(passage: Passage, taken: Sequence[tuple]) -> list[Value]:
-    """The dates, numbers and likely names outside the spans that are taken."""
-    values = [one for one in dates_and_numbers(passage) if not any(overlap(one, span) for span in taken)]
-    blocked = [*taken, *(value for value in values if value.kind == "date")]
-    free = [at for at, span in enumerate(passage.spans) if not any(overlap(span, other) for other in blocked)]
-    return values + _runs(passage, [at for at in free if passage.looks_like_name(at)])
-
-
-def free_phrases(passage: Passage, taken: Sequence[tuple]) -> list[Value]:
-    """Runs of unfamiliar words, which is all that tells a name in lower case or in a script without case."""
-    ordinary = passage.knowledge.ordinary_words
-    places = [
-        at
-        for at, (word, span) in enumerate(zip(passage.words, passage.spans, strict=True))
-        if word not in ordinary and not is_number(word) and not any(overlap(span, other) for other in taken)
-    ]
-    return _runs(passage, places)
-
-
-def _runs(passage: Passage, places: list[int]) -> list[Value]:
+def name_runs(passage: Passage) -> list[Value]:
+    """Runs of capitalised words."""
     runs: list[tuple[int, int]] = []
-    for at in places:
+    for at in filter(passage.looks_like_name, range(len(passage.words))):
         start, end = passage.spans[at]
         if runs and runs[-1][1] == passage.spans[at - 1][1]:
             gap = passage.text[runs[-1][1] : start]

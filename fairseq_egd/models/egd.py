@@ -2,7 +2,7 @@
 
 import logging
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,8 +14,12 @@ from torch import nn
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.errors import UserError
-from fairseq_egd.nn.checkpoint import DIRECTIONS, Checkpoint
+from fairseq_egd.nn.bert import SCRATCH, default_encoder, load_encoder
+from fairseq_egd.nn.checkpoint import DIRECTIONS, TXT2KB, Checkpoint
+from fairseq_egd.nn.encoder import Encoder, EncoderShape
 from fairseq_egd.nn.gradients import Learner
+from fairseq_egd.nn.pieces import Tokenizer
+from fairseq_egd.nn.reader import Reader, Settings
 from fairseq_egd.nn.t5 import load_t5
 from fairseq_egd.nn.transformer import Shape, Transformer
 
@@ -38,11 +42,15 @@ class EGDConfig(FairseqDataclass):
         default="", metadata={"help": "start from this T5 model (a name or a folder), in its shape"}
     )
     no_copy_head: bool = field(default=False, metadata={"help": "write every token from the vocabulary"})
+    encoder: str = field(
+        default="",
+        metadata={"help": f"the reader's: a name, a folder or `{SCRATCH}` (default: by the data's language)"},
+    )
 
 
 @register_model("egd", dataclass=EGDConfig)
 class EGDModel(BaseFairseqModel):
-    """fairseq sees two parameters, one vector for each Transformer; checkpoints name every weight.
+    """fairseq sees two parameters, one vector for each network; checkpoints name every weight.
 
     Loading replaces the shape and the vocabulary too, whatever the command line and the data say.
     """
@@ -52,6 +60,7 @@ class EGDModel(BaseFairseqModel):
     def __init__(self, dropout: float) -> None:
         super().__init__()
         self.dropout = dropout
+        self.after_loading: Callable[[], None] = lambda: None
         self.learners = {direction: Learner() for direction in DIRECTIONS}
         self.vectors = nn.ParameterDict({name: learner.vector for name, learner in self.learners.items()})
 
@@ -69,29 +78,42 @@ class EGDModel(BaseFairseqModel):
             )
         return cls(cfg.dropout)
 
-    def start_from_t5(self, cfg: EGDConfig, data: Prepared) -> None:
-        names = {name for triples in data.lists("train") for triple in triples for name in triple}
-        first, subwords, _ = load_t5(cfg.pretrained, [*data.texts("train"), *names], not cfg.no_copy_head)
-        self.adopt(Checkpoint(dict(zip(DIRECTIONS, (first, deepcopy(first)), strict=True)), subwords))
-
-    def start_from_scratch(self, cfg: EGDConfig, data: Prepared) -> None:
-        subwords = Subwords(data.subwords_model())
-        shape = Shape(len(subwords), cfg.width, cfg.layers, cfg.heads, not cfg.no_copy_head)
-        self.adopt(Checkpoint({direction: Transformer(shape) for direction in DIRECTIONS}, subwords))
+    def fill_in(self, cfg: EGDConfig, data: Prepared, directions: Sequence[str], reader: bool) -> None:
+        """Make those of the networks that the model lacks. A reader takes a seq2seq extractor's place."""
+        checkpoint = getattr(self, "checkpoint", None) or Checkpoint({}, Subwords(data.subwords_model()))
+        if reader and TXT2KB in directions and not checkpoint.reader:
+            checkpoint.transformers.pop(TXT2KB, None)
+            checkpoint.reader = _new_reader(cfg, data)
+        missing = [direction for direction in directions if direction not in checkpoint.networks]
+        if missing and cfg.pretrained and not checkpoint.shape:
+            names = {name for triples in data.lists("train") for triple in triples for name in triple}
+            corpus = [*data.texts("train"), *names]
+            first, checkpoint.subwords, _ = load_t5(cfg.pretrained, corpus, not cfg.no_copy_head)
+            checkpoint.transformers |= {
+                one: first if one == missing[0] else deepcopy(first) for one in missing
+            }
+        elif missing:
+            if not checkpoint.shape:
+                checkpoint.subwords = Subwords(data.subwords_model())
+            own = Shape(len(checkpoint.subwords), cfg.width, cfg.layers, cfg.heads, not cfg.no_copy_head)
+            shape = checkpoint.shape or own
+            checkpoint.transformers |= {direction: Transformer(shape) for direction in missing}
+        self.adopt(checkpoint)
 
     def adopt(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
-        for direction, learner in self.learners.items():
-            learner.adopt(checkpoint.transformers[direction])
+        for direction, network in checkpoint.networks.items():
+            self.learners[direction].adopt(network)
 
     def state_dict(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return self.checkpoint.state_dict()
 
     def load_state_dict(self, state_dict: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         loaded = Checkpoint.from_state_dict(state_dict)
-        if hasattr(self, "checkpoint") and self.checkpoint.shape != loaded.shape:
+        if hasattr(self, "checkpoint") and loaded.shape not in (None, self.checkpoint.shape):
             log.info(f"taking the checkpoint's own shape and vocabulary: {loaded.shape}")
         self.adopt(loaded)
+        self.after_loading()
 
     def _apply(self, fn: Callable, recurse: bool = True) -> "EGDModel":
         # Moving a vector to another device leaves its views behind.
@@ -99,6 +121,15 @@ class EGDModel(BaseFairseqModel):
         if hasattr(self, "checkpoint"):
             self.adopt(self.checkpoint)
         return self
+
+
+def _new_reader(cfg: EGDConfig, data: Prepared) -> Reader:
+    language = data.meta["source"]["language"]
+    if cfg.encoder != SCRATCH:
+        return Reader(*load_encoder(cfg.encoder or default_encoder(language), language), Settings())
+    tokenizer = Tokenizer.learned(data.texts("train"), language)
+    shape = EncoderShape(len(tokenizer), cfg.width, cfg.layers, cfg.heads, 4 * cfg.width, pretrained=False)
+    return Reader(Encoder(shape), tokenizer, Settings())
 
 
 def _register(name: str, settings: dict[str, float]) -> None:

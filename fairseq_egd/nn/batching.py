@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -22,6 +22,9 @@ class Example(NamedTuple):
     target: Tokens
     weight: float | Sequence[float] | np.ndarray = 1.0  # for the whole target, or for each of its tokens
 
+    def less(self, baseline: float) -> "Example":
+        return self._replace(weight=np.subtract(self.weight, baseline))
+
 
 class Batch(NamedTuple):
     source: Tensor  # [3, rows, length], the fields of Rows
@@ -29,9 +32,7 @@ class Batch(NamedTuple):
     weights: Tensor  # [rows, target length]; 0 on padding
 
 
-def split_evenly(
-    examples: Sequence[Example], count: int, alike: bool, rng: random.Random
-) -> list[list[Example]]:
+def split_evenly(examples: Sequence[Any], count: int, alike: bool, rng: random.Random) -> list[list[Any]]:
     """Exactly `count` batches of about equal work, in random order; with `alike`, of like lengths."""
     order = np.random.default_rng(rng.getrandbits(64)).permutation(len(examples))
     sources = np.array([len(example.source) for example in examples], int)

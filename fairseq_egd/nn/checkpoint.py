@@ -1,4 +1,4 @@
-"""The whole model as a checkpoint holds it: two Transformers, the vocabulary and what is known of the KB."""
+"""The whole model as a checkpoint holds it: two networks, the vocabulary and what is known of the KB."""
 
 import io
 import json
@@ -13,58 +13,67 @@ import torch
 from fairseq_egd.data.atomic import replacing
 from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.errors import UserError
+from fairseq_egd.nn.reader import Reader
 from fairseq_egd.nn.transformer import Shape, Transformer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 always has two Transformers, and is otherwise the same
 KB2TXT, TXT2KB = DIRECTIONS = ("kb2txt", "txt2kb")
 
 
 @dataclass
 class Checkpoint:
-    transformers: dict[str, Transformer]  # by direction: the generator, then the extractor
+    transformers: dict[str, Transformer]  # by direction: the generator, and a seq2seq extractor
     subwords: Subwords
     names_json: str = ""  # kept unparsed, as training only passes them on
     lexicon_json: str = ""
     corpus: dict[str, Any] = field(default_factory=dict)  # the prepared data's description of itself
     history: list[dict[str, Any]] = field(default_factory=list)  # one row a validation
     grounded: bool = False  # whether training began from grounded pairs
+    estimate: dict[str, Any] = field(default_factory=dict)  # how the reader does on held-out texts
+    reader: Reader | None = None  # the extractor, in place of a Transformer
 
     @property
-    def shape(self) -> Shape:
-        return self.transformers[KB2TXT].shape
+    def shape(self) -> Shape | None:
+        """That of the Transformers, if it has any."""
+        return next((transformer.shape for transformer in self.transformers.values()), None)
+
+    @property
+    def networks(self) -> dict[str, Transformer | Reader]:
+        """By direction. One may be missing."""
+        return {**self.transformers, **({TXT2KB: self.reader} if self.reader else {})}
 
     def state_dict(self) -> dict[str, Any]:
         """The `model` entry of a fairseq checkpoint: tensors, strings and numbers only."""
+        training = {name: getattr(self, name) for name in ("corpus", "history", "grounded", "estimate")}
         state: dict[str, Any] = {
             "egd.format": FORMAT_VERSION,
             "egd.subwords": torch.frombuffer(bytearray(self.subwords.model), dtype=torch.uint8),
             "egd.names": self.names_json,
             "egd.lexicon": self.lexicon_json,
-            "egd.shape": json.dumps(asdict(self.shape)),
-            "egd.training": json.dumps(
-                {"corpus": self.corpus, "history": self.history, "grounded": self.grounded}
-            ),
+            "egd.shape": json.dumps(self.shape and asdict(self.shape)),
+            "egd.training": json.dumps(training),
+            **(self.reader.stored() if self.reader else {}),
         }
-        for direction, transformer in self.transformers.items():
-            state.update(transformer.state_dict(prefix=f"{direction}."))
+        for direction, network in self.networks.items():
+            state.update(network.state_dict(prefix=f"{direction}."))
         return state
 
     @classmethod
     def from_state_dict(cls, state: Mapping[str, Any]) -> "Checkpoint":
-        shape = Shape(**json.loads(state["egd.shape"]))
-        transformers = {direction: Transformer(shape) for direction in DIRECTIONS}
-        for direction, transformer in transformers.items():
-            transformer.load_state_dict(
-                {name: state[f"{direction}.{name}"] for name in transformer.state_dict()}
-            )
-        subwords = Subwords(state["egd.subwords"].cpu().numpy().tobytes())
-        return cls(
-            transformers,
-            subwords,
+        reader = Reader.from_stored(state) if "egd.reader" in state else None
+        stored = {name.partition(".")[0] for name in state} - ({TXT2KB} if reader else set())
+        shape = json.loads(state["egd.shape"])
+        checkpoint = cls(
+            {direction: Transformer(Shape(**shape)) for direction in DIRECTIONS if direction in stored},
+            Subwords(state["egd.subwords"].cpu().numpy().tobytes()),
             state["egd.names"],
             state["egd.lexicon"],
+            reader=reader,
             **json.loads(state["egd.training"]),
         )
+        for direction, network in checkpoint.networks.items():
+            network.load_state_dict({name: state[f"{direction}.{name}"] for name in network.state_dict()})
+        return checkpoint
 
     @classmethod
     def load(cls, path: str | Path) -> "Checkpoint":
@@ -103,6 +112,9 @@ def export_model(trained: Path, out: Path) -> None:
         contents["cfg"][section][setting] = ""
     for section in ("checkpoint", "task"):
         contents["cfg"][section]["finetune_from_model"] = None
+    for setting in ("encoder", "pretrained"):
+        if Path(contents["cfg"]["model"].get(setting) or "").is_absolute():
+            contents["cfg"]["model"][setting] = Path(contents["cfg"]["model"][setting]).name
     packed = io.BytesIO()  # written by torch itself, a full disk would come out as an internal error
     torch.save(contents, packed)
     with replacing(out) as scratch:

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from fairseq_egd.nn.batching import Batch, Example, collate
+from fairseq_egd.nn.batching import Batch, collate
 from fairseq_egd.nn.hardware import has_bf16, run_on_cores, tune_for_training
 from fairseq_egd.nn.likelihood import token_log_probabilities
+from fairseq_egd.nn.reader import DROPOUT, Reader
+from fairseq_egd.nn.reader_loss import reader_loss
 from fairseq_egd.nn.transformer import Rows, Transform, Transformer, unchanged
 
 
 class Learner:
-    """A Transformer whose weights are views of one vector.
+    """A network whose weights are views of one vector.
 
     Optimizers, clipping and all-reduce then see one tensor instead of a hundred, which on a GPU is most of
     what a step costs outside its graph.
@@ -24,14 +26,17 @@ class Learner:
     def __init__(self) -> None:
         self.vector = nn.Parameter(torch.empty(0))
 
-    def adopt(self, transformer: Transformer) -> None:
-        self.transformer = transformer.to(self.vector.device)
-        self.weights = list(transformer.parameters())
+    def adopt(self, network: Transformer | Reader) -> None:
+        self.network = network.to(self.vector.device)
+        self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         self.vector.data = nn.utils.parameters_to_vector(self.weights).detach()
         nn.utils.vector_to_parameters(self.vector.data, self.weights)
         matrices: dict[torch.Size, list[int]] = {}
-        for name, weight in transformer.named_parameters():
-            if weight.dim() == 2 and name.startswith(("encoder.", "decoder.")):
+        hidden: tuple[str, ...] = ("encoder.", "decoder.")
+        if isinstance(network, Reader):  # pretrained weights keep to Adam's rule
+            hidden = () if network.encoder.shape.pretrained else ("encoder.layers.",)
+        for name, weight in network.named_parameters():
+            if weight.dim() == 2 and name.startswith(hidden):
                 matrices.setdefault(weight.shape, []).append(int(weight.storage_offset()))
         self.vector.matrices = matrices  # type: ignore[attr-defined]  # for Muon, which sees only the vector
         self._graphs: _Graphs | None = None
@@ -45,30 +50,35 @@ class Term(NamedTuple):
     """One summand of an update's loss: minus the weighted log-probabilities of its examples' targets."""
 
     learner: Learner
-    examples: Sequence[Example]
+    examples: Sequence[Any]  # Examples for a Transformer, and Lessons for the reader
     smoothing: float = 0.0
     scale: float = 1.0
+    rewarded: bool = False
+
+    @property
+    def of_reader(self) -> bool:
+        return isinstance(self.learner.network, Reader)
 
 
 def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> list[Tensor]:
     """Add the gradient of each scaled term to its learner's vector. Returns each term's unscaled loss."""
     tune_for_training()
     if any(term.learner.vector.is_cuda for term in terms):
-        losses = [term.learner.graphs().run(term, dropout) for term in terms]
-        for term in terms:
-            torch.cuda.current_stream().wait_stream(term.learner.graphs().stream)
-        return losses
+        return _on_gpu(terms, dropout)
 
-    # Two learners keep two workers busy as they are; the terms of a single one are halved.
-    pieces = 2 if torch.get_num_threads() > 1 and len({term.learner for term in terms}) == 1 else 1
+    # Two Transformers keep two workers busy as they are. Any other terms are halved.
+    uneven = len({term.learner for term in terms}) == 1 or any(term.of_reader for term in terms)
+    pieces = 2 if torch.get_num_threads() > 1 and uneven else 1
     jobs = [(at, piece) for at, term in enumerate(terms) for piece in range(min(pieces, len(term.examples)))]
 
     def work(job: tuple[int, int]) -> tuple[Tensor, Tensor]:
         term = terms[job[0]]
-        batch = collate(term.examples[job[1] :: pieces], packed=False)
+        examples, rate = term.examples[job[1] :: pieces], DROPOUT if term.of_reader else dropout
         random = torch.Generator().manual_seed(hash((seed, *job)))  # threads must not share one
-        drop = partial(_drop_by_bytes, rate=dropout, random=random) if dropout else unchanged
-        return loss_and_gradient(term.learner, batch, term.smoothing, drop)
+        drop = partial(_drop_by_bytes, rate=rate, random=random) if rate else unchanged
+        if term.of_reader:
+            return _reader_loss_and_gradient(term._replace(examples=examples), drop)
+        return loss_and_gradient(term.learner, collate(examples, packed=False), term.smoothing, drop)
 
     losses = [torch.zeros(()) for _ in terms]
     for (at, _), (loss, gradient) in zip(jobs, run_on_cores(work, jobs), strict=True):
@@ -77,16 +87,45 @@ def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> li
     return losses
 
 
+def _on_gpu(terms: Sequence[Term], dropout: float) -> list[Tensor]:
+    """The reader's shapes depend on what it finds, so it runs without a graph."""
+    losses = []
+    for term in terms:
+        if term.of_reader:
+            loss, gradient = _reader_loss_and_gradient(term, partial(F.dropout, p=DROPOUT))
+            _add_gradient(term, gradient)
+        else:
+            loss = term.learner.graphs().run(term, dropout)
+        losses.append(loss)
+    for term in terms:
+        if not term.of_reader:
+            torch.cuda.current_stream().wait_stream(term.learner.graphs().stream)
+    return losses
+
+
+def _reader_loss_and_gradient(term: Term, drop: Transform) -> tuple[Tensor, Tensor]:
+    assert isinstance(reader := term.learner.network, Reader)
+    with _mixed_precision(reader.device):
+        loss = reader_loss(reader, term.examples, drop, term.rewarded)
+    return _with_gradient(loss, term.learner)
+
+
 def loss_and_gradient(
     learner: Learner, batch: Batch, smoothing: float, drop: Transform
 ) -> tuple[Tensor, Tensor]:
-    device = batch.weights.device
-    with torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device), cache_enabled=False):
-        chosen, mean = token_log_probabilities(
-            learner.transformer, Rows(*batch.source), Rows(*batch.target), drop
-        )
-    loss = -(batch.weights * torch.lerp(chosen, mean, smoothing)).sum()
-    return loss.detach(), torch.cat([part.flatten() for part in torch.autograd.grad(loss, learner.weights)])
+    assert isinstance(transformer := learner.network, Transformer)
+    with _mixed_precision(batch.weights.device):
+        chosen, mean = token_log_probabilities(transformer, Rows(*batch.source), Rows(*batch.target), drop)
+    return _with_gradient(-(batch.weights * torch.lerp(chosen, mean, smoothing)).sum(), learner)
+
+
+def _mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device), cache_enabled=False)
+
+
+def _with_gradient(loss: Tensor, learner: Learner) -> tuple[Tensor, Tensor]:
+    parts = torch.autograd.grad(loss, learner.weights, materialize_grads=True)
+    return loss.detach(), torch.cat([part.flatten() for part in parts])
 
 
 def _add_gradient(term: Term, gradient: Tensor) -> None:

@@ -1,6 +1,5 @@
 """Loading a pretrained model of the T5 family into our Transformer and vocabulary."""
 
-import importlib.util
 import json
 import math
 from collections.abc import Iterable
@@ -9,10 +8,12 @@ from typing import Any
 
 import sentencepiece
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
 
 from fairseq_egd.data.subwords import MARKERS, Subwords
 from fairseq_egd.errors import UserError
+from fairseq_egd.nn.hub import model_files
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Shape, Transformer
 
 FILES = ("config.json", "spiece.model", "model.safetensors")
@@ -21,25 +22,7 @@ T5_PAD, T5_EOS, T5_UNK, SENTINELS = 0, 1, 2, 100
 
 
 def fetch(name_or_folder: str) -> dict[str, Path]:
-    """The model's files, from a folder or by the Hugging Face client, which keeps what it downloads."""
-    if not all(map(importlib.util.find_spec, ("huggingface_hub", "safetensors", "google"))):
-        raise UserError(
-            'a pretrained start needs an extra: run pip install ".[pretrained]" in the fairseq-egd folder'
-        )
-    if Path(name_or_folder).is_dir():
-        files = {name: Path(name_or_folder, name) for name in FILES}
-        if missing := [name for name, path in files.items() if not path.is_file()]:
-            raise UserError(f"has no {' or '.join(missing)}, so it is not a T5 model", name_or_folder)
-        return files
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return {name: Path(hf_hub_download(name_or_folder, name)) for name in FILES}
-    except Exception as error:  # the client lets its HTTP library's errors through
-        cause = str(error).strip().partition("\n")[0]
-        raise UserError(
-            f"cannot download {name_or_folder} ({cause}); check the name and the network, or give a folder"
-        ) from None
+    return model_files(name_or_folder, FILES, "a T5 model")
 
 
 def load_t5(
@@ -47,8 +30,6 @@ def load_t5(
 ) -> tuple[Transformer, Subwords, list[int]]:
     """The Transformer, a vocabulary that spells any text, and the T5 token behind each of its own."""
     files = fetch(name_or_folder)
-    from safetensors.torch import load_file
-
     config = json.loads(files["config.json"].read_bytes())
     layers, activation = config.get("num_layers"), config.get("feed_forward_proj", "relu")
     if (

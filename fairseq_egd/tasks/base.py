@@ -5,7 +5,7 @@ from abc import abstractmethod
 from argparse import ArgumentParser
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Optional
 
@@ -26,10 +26,14 @@ from fairseq_egd.nn.search import Search
 from fairseq_egd.tasks import guards
 from fairseq_egd.tasks.batches import Inputs, Slots, in_order
 from fairseq_egd.tasks.generation import Generator, Side
-from fairseq_egd.tasks.optimizers import fuse_adam
+from fairseq_egd.tasks.optimizers import fuse_adam, step
 from fairseq_egd.training.course import Course, Pacing
+from fairseq_egd.training.estimate import calibrate_and_estimate
+from fairseq_egd.training.lessons import ReaderCorpus
 from fairseq_egd.training.validation import round_trips
 
+EXTRACTORS = ["seq2seq", "reader"]
+SCORES = ("held_out_f1", "round_trip_f1", "round_trip_bleu")
 DECODED_TOGETHER = 8192  # the search sorts and batches these itself
 
 
@@ -41,6 +45,12 @@ class EGDTaskConfig(FairseqDataclass):
     pass_size: int = field(default=0, metadata={"help": "examples in a pass (default: fits the corpus)"})
     swap_rate: float = field(
         default=0.5, metadata={"help": "share of grounded pairs whose names are swapped"}
+    )
+    extractor: ChoiceEnum(EXTRACTORS) = field(  # type: ignore[valid-type]
+        default="seq2seq", metadata={"help": "the paper's, which writes triples, or one that points at spans"}
+    )
+    extractor_lr: float = field(
+        default=0.0, metadata={"help": "the extractor's rate (default: --lr, or the reader's own)"}
     )
 
     seed: int = II("common.seed")
@@ -62,6 +72,8 @@ class EGDTask(FairseqTask):
     model: EGDModel
     criterion: ARLCriterion
     training_defaults: dict[str, Any]
+    reader_rate: float
+    directions: tuple[str, ...] = DIRECTIONS  # those that learn
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
@@ -92,11 +104,15 @@ class EGDTask(FairseqTask):
         return cls(cfg)
 
     @abstractmethod
-    def build_course(self, pacing: Pacing) -> Course: ...
+    def build_course(self, pacing: Pacing, corpus: ReaderCorpus | None) -> Course: ...
 
     @cached_property
     def data(self) -> Prepared:
         return Prepared(self.cfg.data)
+
+    @cached_property
+    def corpus(self) -> ReaderCorpus:
+        return ReaderCorpus(self.data)
 
     @cached_property
     def course(self) -> Course:
@@ -117,7 +133,8 @@ class EGDTask(FairseqTask):
                 self.ranks,
                 cfg.pass_size,
                 cfg.swap_rate,
-            )
+            ),
+            self.corpus if model.reader else None,
         )
 
     @property
@@ -133,9 +150,20 @@ class EGDTask(FairseqTask):
             raise UserError("this task needs --arch egd_tiny, egd_small or egd_base")
         self.model = super().build_model(cfg, from_checkpoint)
         if not from_checkpoint:
-            pretrained = cfg.pretrained and not self.cfg.finetune_from_model
-            (self.model.start_from_t5 if pretrained else self.model.start_from_scratch)(cfg, self.data)
+            self.model.after_loading = partial(self._complete, cfg)
+            if self.cfg.finetune_from_model:  # fairseq loads it only later, and would have us build in vain
+                self.model.load_state_dict(read_checkpoint(self.cfg.finetune_from_model)["model"])
+            else:
+                self._complete(cfg)
         return self.model
+
+    def _complete(self, cfg: Any) -> None:
+        """Give the model what this run trains, and its reader this data's relations and names."""
+        self.model.fill_in(cfg, self.data, self.directions, self.cfg.extractor == "reader")
+        model = self.model.checkpoint
+        if model.reader:
+            model.reader = model.reader.with_settings(self.corpus.settings_for(model.reader))
+            self.model.adopt(model)
 
     def build_criterion(self, cfg: Any, from_checkpoint: bool = False) -> ARLCriterion:
         if cfg._name != "arl":
@@ -168,22 +196,26 @@ class EGDTask(FairseqTask):
         self._objectives = self.course.objectives(self.epoch, batch)
         return criterion(self.model, self._objectives, seed=hash((self.cfg.seed, self.epoch, batch)))
 
-    def peak_rate(self, direction: str, rate: float) -> float:
-        return rate
-
     def optimizer_step(self, optimizer: Any, model: Any, update_num: int) -> None:
-        learning = {objective.direction for objective in self._objectives}
-        for direction in set(DIRECTIONS) - learning:
-            # All-reduce fills in zeros, with which Adam's momentum would move the frozen model.
-            self.model.learners[direction].vector.grad = None
+        """One step for each network that learns, at its own rate."""
         fuse_adam(optimizer)
-        scheduled = optimizer.get_lr()
-        rate = self.peak_rate(min(learning), scheduled) * self.course.rate_factor(
-            self.epoch, self._last_batch
-        )
-        metrics.log_scalar("rate", rate, weight=0, priority=301)
-        optimizer.set_lr(rate)
-        optimizer.step()
+        scheduled, learners = optimizer.get_lr(), self.model.learners
+        # A frozen network gets none: all-reduce fills in zeros, with which Adam's momentum would move it.
+        gradients = {
+            objective.direction: learners[objective.direction].vector.grad for objective in self._objectives
+        }
+        for direction, gradient in gradients.items():
+            for name, learner in learners.items():
+                learner.vector.grad = gradient if name == direction else None
+            reader = self.model.checkpoint.reader if direction == TXT2KB else None
+            usual = self.reader_rate if reader else scheduled
+            peak = self.cfg.extractor_lr or usual if direction == TXT2KB else usual
+            rate = peak * self.course.rate_factor(self.epoch, self._last_batch)
+            metrics.log_scalar("rate", rate, weight=0, priority=301)
+            if reader:
+                step(optimizer, rate, reader.encoder_rate, reader.new_weights())
+            else:
+                step(optimizer, rate)
         optimizer.set_lr(scheduled)
 
     def get_checkpoint_dict(self) -> dict[str, Any]:
@@ -193,7 +225,15 @@ class EGDTask(FairseqTask):
         self.course.restore(saved)
 
     def valid_step(self, sample: dict[str, int], model: Any, criterion: ARLCriterion) -> Any:
-        scores = round_trips(self.model.checkpoint, self.data.lists("valid"), self.data.texts("valid"))
+        checkpoint, scores = self.model.checkpoint, {"loss": 0.0, "round_trip": 0.0}
+        if checkpoint.reader and TXT2KB in self.directions:
+            checkpoint.estimate = calibrate_and_estimate(checkpoint.reader, self.corpus)
+            f1 = checkpoint.estimate["f1"]
+            scores = {"loss": 1 - f1, "round_trip": f1, "held_out_f1": f1}
+        if len(checkpoint.networks) == len(DIRECTIONS):
+            lists, texts = self.data.lists("valid"), self.data.texts("valid")
+            generator, extractor = map(self.course.snapshot, DIRECTIONS)
+            scores |= round_trips(generator, extractor, checkpoint.subwords, lists, texts)
         logged: dict[str, Any] = {"ntokens": 0, "nsentences": 0}
         for name, score in scores.items():
             logged |= summable(name, score, 1)
@@ -204,7 +244,7 @@ class EGDTask(FairseqTask):
             return  # a save within the epoch
         row = {"task": self.cfg._name, "round": self.epoch, "updates": stats["num_updates"]}
         history = self.model.checkpoint.history
-        history.append(row | {name: stats[name] for name in ("round_trip_f1", "round_trip_bleu")})
+        history.append(row | {name: stats[name] for name in SCORES if name in stats})
         if self.rank == 0:
             with replacing(Path(self.cfg.save_dir, "rounds.jsonl")) as scratch:
                 scratch.write_text("".join(json.dumps(row) + "\n" for row in history))

@@ -6,17 +6,16 @@ from fairseq.dataclass import ChoiceEnum
 from fairseq.tasks import register_task
 
 from fairseq_egd.errors import UserError
-from fairseq_egd.nn.checkpoint import TXT2KB
 from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
 from fairseq_egd.training.course import Pacing
 from fairseq_egd.training.dual import DualLoop, Reinforcement
+from fairseq_egd.training.lessons import ReaderCorpus
 from fairseq_egd.training.rewards import REWARDS
 
 
 @dataclass
 class DualConfig(EGDTaskConfig):
     passes: int = field(default=1, metadata={"help": "passes in each phase of a round (paper: 5)"})
-    extractor_lr: float = field(default=0.0, metadata={"help": "the extractor's rate (default: --lr)"})
     dual_pairs: ChoiceEnum(["auto", "plain", "repaired"]) = field(  # type: ignore[valid-type]
         default="auto",
         metadata={
@@ -40,15 +39,13 @@ class DualTask(EGDTask):
     """Let the generator and the extractor teach each other. An epoch is a round."""
 
     training_defaults = {"lr": [5e-4], "max_epoch": 2}
+    reader_rate = 1e-4
 
-    def build_course(self, pacing: Pacing) -> DualLoop:
+    def build_course(self, pacing: Pacing, corpus: ReaderCorpus | None) -> DualLoop:
         cfg, model = self.cfg, self.model.checkpoint
         if min(cfg.passes, cfg.arl_refresh, cfg.arl_share) <= 0 or cfg.arl_temperature < 0:
             raise UserError("--passes, --arl-refresh, --arl-share and --arl-temperature must be positive")
         repairing = model.grounded if cfg.dual_pairs == "auto" else cfg.dual_pairs == "repaired"
         rewarded = tuple(direction for direction, weight in self.criterion.reward_weights.items() if weight)
         rl = Reinforcement(rewarded, str(cfg.reward), cfg.arl_temperature, cfg.arl_share, cfg.arl_refresh)
-        return DualLoop(model, self.data, pacing, cfg.passes, repairing, rl)
-
-    def peak_rate(self, direction: str, rate: float) -> float:
-        return self.cfg.extractor_lr or rate if direction == TXT2KB else rate
+        return DualLoop(model, self.data, pacing, cfg.passes, repairing, rl, corpus)

@@ -15,9 +15,14 @@ from fairseq_egd.data.prompt import format_list
 from fairseq_egd.data.subwords import EOS
 from fairseq_egd.data.triples import Triples, clean_text
 from fairseq_egd.errors import UserError
+from fairseq_egd.extract.as_translator import ReaderAsTranslator
+from fairseq_egd.extract.extractor import ReaderExtractor
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.models.egd import EGDModel
+from fairseq_egd.nn.checkpoint import TXT2KB
 from fairseq_egd.nn.search import MARGIN, Search
 from fairseq_egd.nn.translator import Translator
+from fairseq_egd.pairing.grounding import Lexicon
 
 HONOURED = {"beam", "nbest", "lenpen", "unnormalized", "max_len_a", "max_len_b", "no_seed_provided", "_name"}
 HONOURED_WITH_SAMPLING = {"sampling", "temperature", "sampling_topk", "sampling_topp"}
@@ -70,7 +75,22 @@ class Generator:
             raise UserError("ensembles are not supported by fairseq-egd; give --path one model")
         if not 1 <= cfg.nbest <= cfg.beam <= 100 or cfg.temperature <= 0:
             raise UserError("decoding needs 1 <= --nbest <= --beam <= 100 and a positive --temperature")
-        self.translator = Translator(models[0].checkpoint.transformers[direction], exact)
+        model = models[0].checkpoint
+        self.translator: Translator | ReaderAsTranslator
+        if direction in model.transformers:
+            self.translator = Translator(model.transformers[direction], exact)
+        elif direction == TXT2KB and model.reader:
+            if cfg.nbest > 1:
+                raise UserError("a reader gives one list for each text; leave out --nbest")
+            kb, lexicon = (
+                KBIndex(Names.from_json(model.names_json).triples),
+                Lexicon.from_json(model.lexicon_json),
+            )
+            self.translator = ReaderAsTranslator(
+                ReaderExtractor(model.reader, kb, lexicon, exact), model.subwords
+            )
+        else:
+            raise UserError(f"this model was trained with --only, and not for --direction {direction}")
         self.how = Search(
             beam=cfg.beam,
             nbest=cfg.nbest,

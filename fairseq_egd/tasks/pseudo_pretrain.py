@@ -6,17 +6,23 @@ from fairseq.dataclass import ChoiceEnum
 from fairseq.tasks import register_task
 
 from fairseq_egd.errors import UserError
+from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB
 from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
 from fairseq_egd.training.course import Pacing
+from fairseq_egd.training.lessons import ReaderCorpus
 from fairseq_egd.training.pretraining import Pretraining
 
 EPOCHS = 4
+TRAINED = {"both": DIRECTIONS, "extract": (TXT2KB,), "describe": (KB2TXT,)}
 
 
 @dataclass
 class PseudoPretrainConfig(EGDTaskConfig):
     pairing: ChoiceEnum(["grounded", "pdg", "gold"]) = field(  # type: ignore[valid-type]
         default="grounded", metadata={"help": "where the pairs come from"}
+    )
+    only: ChoiceEnum(list(TRAINED)) = field(  # type: ignore[valid-type]
+        default="both", metadata={"help": "train only the extractor, or only the generator"}
     )
     gold_ratio: float = field(default=1.0, metadata={"help": "share of the true pairs that `gold` uses"})
     pdg_alpha: float = field(default=0.8, metadata={"help": "chance of a real word in a pseudo text"})
@@ -31,8 +37,13 @@ class PseudoPretrainTask(EGDTask):
     """Train the generator and the extractor side by side on grounded, pseudo or true pairs."""
 
     training_defaults = {"lr": [2e-3], "max_epoch": EPOCHS}
+    reader_rate = 1.5e-3
 
-    def build_course(self, pacing: Pacing) -> Pretraining:
+    def __init__(self, cfg: PseudoPretrainConfig) -> None:
+        super().__init__(cfg)
+        self.directions = TRAINED[str(cfg.only)]
+
+    def build_course(self, pacing: Pacing, corpus: ReaderCorpus | None) -> Pretraining:
         cfg, pairing = self.cfg, str(self.cfg.pairing)
         if not 0 < cfg.gold_ratio <= 1 or (cfg.gold_ratio < 1 and pairing != "gold"):
             raise UserError("--gold-ratio needs --pairing gold and a share above 0, at most 1")
@@ -40,4 +51,14 @@ class PseudoPretrainTask(EGDTask):
         # Stopping after an epoch or two leaves the rate as it was, so that the run can be carried on.
         epochs = max(cfg.max_epoch, EPOCHS)
         rates = cfg.pdg_alpha, cfg.pdg_keep, cfg.pdg_insert
-        return Pretraining(self.model.checkpoint, self.data, pacing, epochs, pairing, cfg.gold_ratio, rates)
+        return Pretraining(
+            self.model.checkpoint,
+            self.data,
+            pacing,
+            epochs,
+            pairing,
+            cfg.gold_ratio,
+            rates,
+            corpus,
+            self.directions,
+        )

@@ -1,9 +1,12 @@
 """Splitting a document into sentences."""
 
 import re
+from collections.abc import Sequence
+from itertools import accumulate
 
 # Blank lines, and Markdown's headings and list marks, end a sentence whatever the punctuation.
 _BLOCK_BREAK = re.compile(r"\n[ \t\r]*\n|^[ \t]*[-*•][ \t]+|^#{1,6}[ \t]+([^\n]*)", re.MULTILINE)
+_CLOSED = re.compile(r"[.!?。！？]\W*$")
 
 
 def split_sentences(text: str, language: str = "en") -> list[tuple[int, int]]:
@@ -24,3 +27,9 @@ def split_sentences(text: str, language: str = "en") -> list[tuple[int, int]]:
                 first = start + found["end_index"] - len(sentence.lstrip())
                 spans.append((first, first + len(sentence.strip())))
     return spans
+
+
+def join_sentences(sentences: Sequence[str]) -> tuple[str, list[int]]:
+    """One text, and where each sentence starts in it. A heading keeps the blank line that ends it."""
+    parts = [sentence + (" " if _CLOSED.search(sentence[-4:]) else "\n\n") for sentence in sentences[:-1]]
+    return "".join([*parts, *sentences[-1:]]), list(accumulate(map(len, parts), initial=0))

@@ -26,6 +26,9 @@ _WORD = regex.compile(
     ),
     regex.V1,
 )
+_INSIDE_WORD = regex.compile(
+    rf"(?<={_LETTER}\p{{M}}*){_LETTER}|\p{{M}}|(?<=\d[.,]?)\d|(?<=\d)[.,]\d", regex.V1
+)
 _ACCENTS = re.compile("[\u0300-\u036f. ]")
 _NUMBER = re.compile(r"(-?)([\d.,]+)(?:e([-+]?\d+))?")
 
@@ -49,6 +52,11 @@ def by_initial(words: Words) -> dict[str, list[int]]:
 def spans_of(text: str) -> list[tuple[int, int]]:
     """The character span of each word of `words_of(text)`."""
     return [match.span() for match in _WORD.finditer(text)]
+
+
+def splits_word(text: str, at: int) -> bool:
+    """Whether a cut before this character would part a word or a number."""
+    return bool(_INSIDE_WORD.match(text, at))
 
 
 def is_number(word: str) -> bool:

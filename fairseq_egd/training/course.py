@@ -7,15 +7,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
+from fairseq_egd.data.labelled import Labelled
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.triples import Pair
 from fairseq_egd.errors import UserError
+from fairseq_egd.extract.as_translator import ReaderAsTranslator
+from fairseq_egd.extract.extractor import ReaderExtractor
 from fairseq_egd.nn.batching import Example, Tokens, split_evenly
-from fairseq_egd.nn.checkpoint import KB2TXT, Checkpoint
+from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
+from fairseq_egd.nn.reader_loss import Lesson
 from fairseq_egd.nn.transformer import MAX_POSITIONS
 from fairseq_egd.pairing.swapping import NameSwapper
+from fairseq_egd.training.decoding import Snapshot
+from fairseq_egd.training.lessons import GROWTH, ReaderCorpus
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -25,11 +32,11 @@ EMPTY_SHARE = 0.05  # of the extractor's examples at most: an ungrounded text ma
 
 
 class Objective(NamedTuple):
-    """A batch for one Transformer. `name` is what its loss is logged as."""
+    """A batch for one network. `name` is what its loss is logged as."""
 
     name: str
     direction: str
-    examples: Sequence[Example]
+    examples: Sequence[Example | Lesson]
     mean_reward: float | None = None  # if set, the examples are samples and their weights are rewards
 
 
@@ -50,8 +57,11 @@ class Course(ABC):
     Nothing depends on what was asked before, which is what lets a run resume exactly and ranks agree.
     """
 
-    def __init__(self, model: Checkpoint, data: Prepared, pacing: Pacing) -> None:
-        self.model, self.data, self.pacing = model, data, pacing
+    def __init__(
+        self, model: Checkpoint, data: Prepared, pacing: Pacing, corpus: ReaderCorpus | None
+    ) -> None:
+        """`corpus` goes with a model that has a reader."""
+        self.model, self.data, self.pacing, self.corpus = model, data, pacing, corpus
         self.texts, self.lists = data.texts("train"), data.lists("train")
         if not (self.texts and self.lists):
             raise UserError("holds no training examples", data.folder)
@@ -75,6 +85,16 @@ class Course(ABC):
     def restore(self, saved: dict[str, Any]) -> None:  # noqa: B027 (a stage need not save anything)
         pass
 
+    def snapshot(self, direction: str) -> Snapshot:
+        if direction in self.model.transformers:
+            return Snapshot(self.model.transformers[direction])
+        return Snapshot(ReaderAsTranslator(self.extractor, self.model.subwords))
+
+    @cached_property
+    def extractor(self) -> ReaderExtractor:
+        assert self.model.reader and self.corpus
+        return ReaderExtractor(self.model.reader, self.corpus.kb, self.corpus.lexicon)
+
     def rng(self, *purpose: object) -> random.Random:
         return random.Random(repr((self.pacing.seed, *purpose)))
 
@@ -96,12 +116,26 @@ class Course(ABC):
         update = pacing.update_freq * pacing.ranks
         return max(1, math.ceil(needed / update)) * update
 
-    def split(self, examples: Sequence[Example], count: int, rng: random.Random) -> list[list[Example]]:
+    def split(self, examples: Sequence[Any], count: int, rng: random.Random) -> list[list[Any]]:
         fitting = [one for one in examples if max(len(one.source), len(one.target)) <= MAX_POSITIONS]
         if len(fitting) < len(examples):
             log.warning(f"left out {len(examples) - len(fitting):,} examples of over {MAX_POSITIONS} tokens")
-        # A GPU packs rows, so its batches can be as mixed as the data.
-        return split_evenly(fitting, count, self.model.transformers[KB2TXT].device.type == "cpu", rng)
+        # A GPU packs a Transformer's rows, so its batches can be as mixed as the data.
+        packed = all(network.device.type != "cpu" for network in self.model.networks.values())
+        return split_evenly(
+            fitting, count, not packed or any(isinstance(one, Lesson) for one in fitting[:1]), rng
+        )
+
+    def lessons(self, texts: Sequence[Labelled], rng: random.Random, vary: bool = True) -> list[Lesson]:
+        assert self.model.reader and self.corpus
+        texts = self.corpus.varied(texts, self.pacing.swap_rate, rng) if vary else texts
+        return [lesson for one in texts for lesson in self.corpus.lessons(self.model.reader, one)]
+
+    def passages(self, count: int, turn: int) -> list[Labelled]:
+        """The reader's part of a pass over `count` texts, of which a passage may hold many."""
+        assert self.corpus
+        share = min(1, len(self.corpus.train) / len(self.texts))
+        return self.draw(self.corpus.balanced, math.ceil(count * share), turn, "passages")
 
     def usable(self, pairs: Sequence[Pair], direction: str) -> list[Pair]:
         """A text that states no known fact teaches the extractor silence, and the generator nothing."""
@@ -111,8 +145,10 @@ class Course(ABC):
 
     def examples(
         self, pairs: Sequence[Pair], direction: str, rng: random.Random, vary: bool = True
-    ) -> list[Example]:
+    ) -> list[Any]:
         """Encode pairs. With `vary`, names are swapped and the generator's triples come in any order."""
+        if direction == TXT2KB and self.corpus:
+            return self.lessons(list(map(self.corpus.labeller.label_pair, pairs)), rng, vary)
         if vary and (rate := self.pacing.swap_rate):
             pairs = [self._swapper.swap(pair, rng) if rng.random() < rate else pair for pair in pairs]
         lists = [pair.triples for pair in pairs]
@@ -142,10 +178,15 @@ class Course(ABC):
     def _mean_target(self) -> dict[str, float]:
         subwords = self.model.subwords
         sides = subwords.encode_texts(self.texts[:2000]), subwords.encode_lists(self.lists[:2000])
-        return {
+        means = {
             direction: sum(map(len, side)) / len(side)
-            for direction, side in zip(self.model.transformers, sides, strict=True)
+            for direction, side in zip(DIRECTIONS, sides, strict=True)
         }
+        if reader := self.model.reader:  # whose targets are the tokens of the texts
+            means[TXT2KB] = GROWTH * fmean(
+                len(reader.tokenizer.cut(text).tokens) for text in self.texts[:500]
+            )
+        return means
 
 
 def rise_and_fall(progress: float) -> float:

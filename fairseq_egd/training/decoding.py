@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import torch.distributed as distributed
 
+from fairseq_egd.extract.as_translator import ReaderAsTranslator
 from fairseq_egd.nn.batching import Tokens
 from fairseq_egd.nn.search import Search
 from fairseq_egd.nn.transformer import Transformer
@@ -24,10 +25,10 @@ def sampled(temperature: float) -> Search:
 
 
 class Snapshot:
-    """A Transformer as it is now. Every rank must make the same calls, and each gets every result."""
+    """A network as it is now. Every rank must make the same calls, and each gets every result."""
 
-    def __init__(self, transformer: Transformer) -> None:
-        self.translator = Translator(transformer)
+    def __init__(self, network: Transformer | ReaderAsTranslator) -> None:
+        self.translator = Translator(network) if isinstance(network, Transformer) else network
 
     def decode(self, sources: Sequence[Tokens], how: Search = GREEDY, seed: int = 0) -> list[list[int]]:
         def work(share: slice) -> list[list[int]]:
@@ -35,16 +36,16 @@ class Snapshot:
                 found[0].tokens for found in self.translator.search(sources[share], how, seed + share.start)
             ]
 
-        return _across_ranks(work, len(sources))
+        return across_ranks(work, len(sources))
 
     def mean_log_probabilities(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[float]:
         def work(share: slice) -> list[float]:
             return [sum(row) / len(row) for row in self.translator.score(sources[share], targets[share])]
 
-        return _across_ranks(work, len(sources))
+        return across_ranks(work, len(sources))
 
 
-def _across_ranks(work: Callable[[slice], list[Result]], count: int) -> list[Result]:
+def across_ranks(work: Callable[[slice], list[Result]], count: int) -> list[Result]:
     if not distributed.is_initialized():
         return work(slice(0, count))
     rank, ranks = distributed.get_rank(), distributed.get_world_size()

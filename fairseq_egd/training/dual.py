@@ -4,19 +4,24 @@ import json
 import logging
 import math
 import operator
+import random
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from fairseq_egd.data.labelled import Labelled
 from fairseq_egd.data.names import Names
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.prompt import format_list
 from fairseq_egd.data.triples import Pair, Triple, Triples
+from fairseq_egd.extract.as_translator import as_labelled, draw_facts
 from fairseq_egd.nn.batching import Example
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
+from fairseq_egd.nn.transformer import MAX_POSITIONS
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.training.course import LARGEST_PASS, Course, Objective, Pacing, rise_and_fall
-from fairseq_egd.training.decoding import Snapshot, sampled
+from fairseq_egd.training.decoding import Snapshot, across_ranks, sampled
+from fairseq_egd.training.lessons import ReaderCorpus
 from fairseq_egd.training.repair import in_text_order, repair
 from fairseq_egd.training.rewards import REWARDS, Judge
 
@@ -47,19 +52,16 @@ class DualLoop(Course):
         passes: int,
         repairing: bool,
         rl: Reinforcement,
+        corpus: ReaderCorpus | None = None,
     ) -> None:
-        super().__init__(model, data, pacing)
+        super().__init__(model, data, pacing, corpus)
         self.passes, self.repairing, self.rl = passes, repairing, rl
         self.size = pacing.pass_size or min(len(self.texts), LARGEST_PASS)
         self._pass_batches = {direction: self.batches_for(self.size, [direction]) for direction in DIRECTIONS}
         self._phase: tuple[int, str] | None = None
         self._pass: int | None = None
         self._repaired: tuple[int, list[Pair]] = (0, [])
-        self._sampled: tuple[list[Any], float, list[list[Example]]] = (
-            [],
-            0.0,
-            [],
-        )  # block, mean reward, batches
+        self._sampled: tuple[list[Any], float, list[list[Any]]] = ([], 0.0, [])  # block, mean reward, batches
 
     @property
     def batches(self) -> int:
@@ -73,6 +75,8 @@ class DualLoop(Course):
         if self._pass != number:
             rng = self.rng("pass", epoch, direction, number)
             examples = self._decoded + self.examples(self._pairs, direction, rng, vary=self.repairing)
+            if self._of_reader(direction) and self.repairing:
+                examples += self.lessons(self.passages(self.size // 2, epoch - 1), rng)
             self._pass, self._batches = number, self.split(examples, self._pass_batches[direction], rng)
         objectives = [Objective(PHASE_NAMES[direction], direction, self._batches[within])]
         if direction in self.rl.directions:
@@ -80,7 +84,8 @@ class DualLoop(Course):
             if self._sampled[0] != (block := [epoch, direction, at // span]):
                 self._sampled = block, *self._sample(direction, min(span, length - at // span * span), block)
             _, mean, batches = self._sampled
-            objectives.append(Objective(REWARD_NAMES[direction], direction, batches[at % span], mean))
+            samples = self._rewarded(direction, batches[at % span])
+            objectives.append(Objective(REWARD_NAMES[direction], direction, samples, mean))
         return objectives
 
     def rate_factor(self, epoch: int, batch: int) -> float:
@@ -93,8 +98,23 @@ class DualLoop(Course):
     def restore(self, saved: dict[str, Any]) -> None:
         epoch, pairs = json.loads(saved["repaired"])
         self._repaired = epoch, [Pair(tuple(Triple(*t) for t in triples), *rest) for triples, *rest in pairs]
-        block, mean, batches = json.loads(saved["sampled"])
-        self._sampled = block, mean, [[Example(*example) for example in batch] for batch in batches]
+        self._sampled = tuple(json.loads(saved["sampled"]))
+
+    def _of_reader(self, direction: str) -> bool:
+        return direction not in self.model.transformers
+
+    def _rewarded(self, direction: str, rows: list[Any]) -> list[Any]:
+        """Samples are kept in a form that a checkpoint can hold."""
+        if not (self._of_reader(direction) and self.corpus and self.model.reader):
+            return [Example(*row) for row in rows]
+        proposals = [(Labelled.from_row(row), rewards) for row, rewards in rows]
+        return [
+            lesson
+            for one, rewards in proposals
+            for lesson in self.corpus.lessons(
+                self.model.reader, one, dict(zip(one.facts, rewards, strict=True))
+            )
+        ]
 
     def _locate(self, batch: int) -> tuple[str, int, int]:
         """The direction that learns, the batch's place in its phase, and the phase's length."""
@@ -104,7 +124,7 @@ class DualLoop(Course):
     def _begin_phase(self, epoch: int, direction: str) -> None:
         """The other model is frozen for the phase, so its side is decoded once, in large batches."""
         log.info(f"round {epoch}, {PHASE_NAMES[direction]}: decoding with the frozen model")
-        subwords, frozen = self.model.subwords, Snapshot(self.model.transformers[OTHER[direction]])
+        subwords, frozen = self.model.subwords, self.snapshot(OTHER[direction])
         self._phase, self._pass, self._judge = (epoch, direction), None, Judge(frozen, subwords, direction)
         self._decoded: list[Example] = []
         if self.repairing:
@@ -121,6 +141,12 @@ class DualLoop(Course):
             )
             sides = [one[:2] if direction == KB2TXT else one[1::-1] for one in self._decoded[:SHOWN]]
             shown = [(subwords.decode_list(triples), subwords.decode_text(text)) for triples, text in sides]  # type: ignore[arg-type]
+            if self._of_reader(direction):
+                told = [
+                    Pair(subwords.decode_list(list(one.target)), subwords.decode_text(one.source))
+                    for one in self._decoded
+                ]
+                self._decoded, self._pairs = [], self._unhidden(told) + self._pairs
         for triples, text in shown:
             log.info(f"  {format_list(triples) or '(no triple)'}  <->  {text}")
 
@@ -130,7 +156,7 @@ class DualLoop(Course):
             subwords, true = self.model.subwords, set(self.data.given())
             pairs = self.draw(self.grounded_and_given, self.size, epoch - 1, "pairs")
             extracted = extractor.decode(subwords.encode_texts([pair.text for pair in pairs]))
-            judge = Judge(Snapshot(self.model.transformers[KB2TXT]), subwords, TXT2KB)
+            judge = Judge(self.snapshot(KB2TXT), subwords, TXT2KB)
             mended = repair(
                 pairs, list(map(subwords.decode_list, extracted)), judge, self._names, self._lexicon
             )
@@ -152,12 +178,20 @@ class DualLoop(Course):
             Pair(in_text_order(triples, text, self._lexicon), text)
             for triples, text in zip(lists, map(subwords.decode_text, told), strict=True)
         ]
+        if self.corpus:  # the reader's real texts are its labelled passages
+            return self._unhidden(pairs)
         return pairs + self.usable(self._repaired[1][: self.size // 2], TXT2KB)
 
-    def _sample(self, direction: str, batches: int, block: list[Any]) -> tuple[float, list[list[Example]]]:
+    def _unhidden(self, pairs: list[Pair]) -> list[Pair]:
+        return [pair for pair in pairs if self.corpus and self.corpus.hidden.isdisjoint(pair.triples)]
+
+    def _sample(self, direction: str, batches: int, block: list[Any]) -> tuple[float, list[list[Any]]]:
         """Let the learning model decode real inputs, and have the frozen one reward what it wrote."""
         subwords, rng = self.model.subwords, self.rng("sample", *block)
         count = batches * math.ceil(self.rl.share * self.size / self._pass_batches[direction])
+        if self._of_reader(direction) and self.corpus:
+            count = math.ceil(count * min(1, len(self.corpus.train) / len(self.texts)))
+            return self._propose([one.text for one in rng.choices(self.corpus.train, k=count)], batches, rng)
         if direction == TXT2KB:
             sources = subwords.encode_texts(rng.choices(self.texts, k=count))
         else:
@@ -165,11 +199,33 @@ class DualLoop(Course):
             if self.rl.reward == "allocated":
                 lists = [(triple,) for triples in lists for triple in triples]
             sources = subwords.encode_lists(lists)
-        policy = Snapshot(self.model.transformers[direction])
+        policy = self.snapshot(direction)
         samples = policy.decode(sources, sampled(self.rl.temperature), rng.getrandbits(32))
         rewards = REWARDS[self.rl.reward](self._judge, sources, samples)
         mean = sum(map(sum, rewards)) / sum(map(len, rewards))
         return mean, self.split(list(map(Example, sources, samples, rewards)), batches, rng)
+
+    def _propose(self, texts: list[str], batches: int, rng: random.Random) -> tuple[float, list[list[Any]]]:
+        """The reader's samples are triples drawn by their confidences. Each earns what its tokens would."""
+        subwords = self.model.subwords
+        found = across_ranks(lambda share: self.extractor.extract(texts[share]), len(texts))
+        drawn = [
+            (text, draw_facts(facts, self.rl.temperature, rng))
+            for text, facts in zip(texts, found, strict=True)
+        ]
+        proposals = [as_labelled(text, facts) for text, facts in drawn if facts]
+        sources = [
+            tokens[:MAX_POSITIONS] for tokens in subwords.encode_texts([one.text for one in proposals])
+        ]
+        samples = subwords.encode_lists([one.facts for one in proposals])
+        by_token = REWARDS[self.rl.reward](self._judge, sources, samples) if proposals else []
+        rewards = [
+            [row[span.start] for span in subwords.triple_spans(one)]
+            for row, one in zip(by_token, samples, strict=True)
+        ]
+        rows = [[one._asdict(), some] for one, some in zip(proposals, rewards, strict=True)]
+        mean = sum(map(sum, rewards)) / max(1, sum(map(len, rewards)))
+        return mean, [rows[at::batches] for at in range(batches)]
 
     @cached_property
     def _names(self) -> Names:

@@ -1,5 +1,6 @@
-"""Stage 1: both Transformers learn from pairs that were made without a model."""
+"""Stage 1: both networks learn from pairs that were made without a model."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from fairseq_egd.data.prepared import Prepared
@@ -9,6 +10,7 @@ from fairseq_egd.nn.batching import Example
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.pairing.pdg import PseudoData
 from fairseq_egd.training.course import LARGEST_PASS, Course, Objective, Pacing, rise_and_fall
+from fairseq_egd.training.lessons import ReaderCorpus
 
 SMALLEST_PASS = 8_000  # a small corpus is repeated within an epoch, so that a few epochs are enough
 LOSS_NAMES = {KB2TXT: "generator", TXT2KB: "extractor"}
@@ -24,8 +26,11 @@ class Pretraining(Course):
         pairing: str,
         gold_ratio: float = 1.0,
         pdg_rates: tuple[float, float, float] = (0.8, 0.2, 0.6),
+        corpus: ReaderCorpus | None = None,
+        directions: Sequence[str] = DIRECTIONS,
     ) -> None:
-        super().__init__(model, data, pacing)
+        super().__init__(model, data, pacing, corpus)
+        self.directions = directions
         self.epochs, self.pairing, self.pdg_rates = epochs, pairing, pdg_rates
         if pairing == "gold":
             gold = data.gold()
@@ -33,7 +38,7 @@ class Pretraining(Course):
         else:
             pairs = self.grounded_and_given if pairing == "grounded" else data.given()
         self.pairs = {direction: self.usable(pairs, direction) for direction in DIRECTIONS}
-        if pairing == "grounded" and not self.pairs[KB2TXT]:
+        if pairing == "grounded" and not self.pairs[KB2TXT] and not (corpus and KB2TXT not in directions):
             raise UserError("no text is grounded in the KB; use --pairing pdg", data.folder)
         available = len(self.pairs[KB2TXT]) + (len(self.texts) if pairing == "pdg" else 0)
         self.size = pacing.pass_size or min(max(available, SMALLEST_PASS), LARGEST_PASS)
@@ -41,17 +46,17 @@ class Pretraining(Course):
 
     @cached_property
     def batches(self) -> int:
-        return self.batches_for(self.size, DIRECTIONS)
+        return self.batches_for(self.size, self.directions)
 
     def objectives(self, epoch: int, batch: int) -> list[Objective]:
         if epoch != self._epoch:
             self._epoch, self._batches = (
                 epoch,
-                {direction: self._pass(epoch, direction) for direction in DIRECTIONS},
+                {direction: self._pass(epoch, direction) for direction in self.directions},
             )
         return [
             Objective(LOSS_NAMES[direction], direction, self._batches[direction][batch])
-            for direction in DIRECTIONS
+            for direction in self.directions
         ]
 
     def rate_factor(self, epoch: int, batch: int) -> float:
@@ -59,6 +64,8 @@ class Pretraining(Course):
 
     def _pass(self, epoch: int, direction: str) -> list[list[Example]]:
         rng, pairs = self.rng("pass", epoch, direction), self.pairs[direction]
+        if direction == TXT2KB and self.corpus and self.pairing == "grounded":
+            return self.split(self.lessons(self.passages(self.size, epoch - 1), rng), self.batches, rng)
         count = (
             self.size * len(pairs) // (len(pairs) + len(self.texts)) if self.pairing == "pdg" else self.size
         )
@@ -76,6 +83,8 @@ class Pretraining(Course):
         else:
             lists = self.draw(self.lists, count, epoch - 1, "lists")
             sources, targets = [self._noise.text_for(one, rng) for one in lists], subwords.encode_lists(lists)
+            if self.corpus:
+                return self.examples(list(map(Pair, lists, sources)), direction, rng, vary=False)
         return list(map(Example, subwords.encode_texts(sources), targets))
 
     @cached_property

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.data.triples import Triples
 from fairseq_egd.evaluation.system import round_trip_scores
-from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.training.decoding import Snapshot
 
 
-def round_trips(model: Checkpoint, lists: Sequence[Triples], texts: Sequence[str]) -> dict[str, float]:
+def round_trips(
+    generator: Snapshot,
+    extractor: Snapshot,
+    subwords: Subwords,
+    lists: Sequence[Triples],
+    texts: Sequence[str],
+) -> dict[str, float]:
     """`round_trip` (0-1) is the mean of the two scores; `loss` is for reconstructing, in nats a token."""
-    subwords = model.subwords
-    generator, extractor = Snapshot(model.transformers[KB2TXT]), Snapshot(model.transformers[TXT2KB])
     list_tokens, text_tokens = subwords.encode_lists(lists), subwords.encode_texts(texts)
     # Only well-formed triples are passed on, or copying the text through would score best.
     extracted = subwords.encode_lists(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,12 +13,13 @@ import pytest
 import torch
 
 from fairseq_egd import EGD
-from fairseq_egd.data.prepared import Prepared
-from fairseq_egd.errors import UserError
 from fairseq_egd.nn.checkpoint import Checkpoint
-from fairseq_egd.starts import Start
 
 BRIEF = "--width 32 --layers 1 --heads 2 --pass-size 100 --cpu"
+
+
+def weights(path):
+    return {direction: net.state_dict() for direction, net in Checkpoint.load(path).networks.items()}
 
 
 @pytest.fixture
@@ -45,12 +47,12 @@ def test_the_model_is_one_small_file_that_names_no_folder(sample_model):
 def test_a_killed_run_keeps_the_old_model_and_resumes_to_the_same_weights(egd, command, tmp_path):
     command, out = [*command, "--from-scratch"], tmp_path / "model.pt"
     assert egd(*command).status == 0
-    unbroken = out.read_bytes(), Checkpoint.load(out).transformers["txt2kb"].state_dict()
+    unbroken = out.read_bytes(), weights(out)
 
     def kill_after_a_checkpoint(*more):
-        before = set(tmp_path.glob(".*/pretrain-*/checkpoint_last.pt"))
+        before = set(tmp_path.glob(".*/reader-*/checkpoint_last.pt"))
         run = subprocess.Popen([sys.executable, "-m", "fairseq_egd", *map(str, command), *more])
-        while run.poll() is None and not set(tmp_path.glob(".*/pretrain-*/checkpoint_last.pt")) - before:
+        while run.poll() is None and not set(tmp_path.glob(".*/reader-*/checkpoint_last.pt")) - before:
             time.sleep(0.01)
         run.kill()
         assert run.wait() == -signal.SIGKILL
@@ -61,9 +63,7 @@ def test_a_killed_run_keeps_the_old_model_and_resumes_to_the_same_weights(egd, c
     assert len(list(tmp_path.glob(".*/data-*"))) == 1  # the other inputs' work was not reused, or kept
     resumed = egd(*command)
     assert "Resuming" in resumed.err and "$ fairseq-train" in resumed.err
-    torch.testing.assert_close(
-        Checkpoint.load(out).transformers["txt2kb"].state_dict(), unbroken[1], rtol=0, atol=0
-    )
+    torch.testing.assert_close(weights(out), unbroken[1], rtol=0, atol=0)
     assert os.listdir(tmp_path) == ["model.pt"]
 
 
@@ -87,21 +87,40 @@ def test_a_diverging_run_stops_with_advice(egd, command):
 
 
 def test_from_carries_a_model_on_to_a_grown_kb(egd, command, sample_model, tmp_path):
-    (tmp_path / "more.jsonl").write_text('{"triples": [["Zed_Quill", "birthPlace", "Marwick"]]}\n')
-    gentle = [f"--{stage}-flags=--pass-size 20 --lr 1e-5" for stage in ("pretrain", "dual")]
+    (tmp_path / "more.jsonl").write_text(
+        '{"triples": [["Zed_Quill", "birthPlace", "Marwick"], ["Zed_Quill", "hobby", "chess"]]}\n'
+    )
+    gentle = [
+        f"--{stage}-flags=--pass-size 20 --lr 1e-5 --extractor-lr 1e-5" for stage in ("pretrain", "dual")
+    ]
     assert egd(*command, "--kb", tmp_path / "more.jsonl", "--from", sample_model, *gentle).status == 0
     found = EGD.load(tmp_path / "model.pt").extract("Zed Quill was born in Marwick.")
     assert found.triples == [("Zed_Quill", "birthPlace", "Marwick")]
 
 
-def test_a_small_corpus_without_the_network_is_told_its_options(toy_data, monkeypatch):
-    def unreachable(name):
-        raise UserError(f"cannot download {name}")
+@pytest.mark.parametrize("flags", [[], ["--extractor", "seq2seq"]], ids=["encoder", "t5"])
+def test_a_failed_download_points_to_from_scratch(egd, command, monkeypatch, flags):
+    def unreachable(*arguments, **options):
+        raise ConnectionError("no route")
 
-    monkeypatch.setattr("fairseq_egd.starts.fetch", unreachable)
-    with pytest.raises(UserError, match="cannot download google-t5/t5-small.*--from-scratch"):
-        Start().stages("quick", Prepared(toy_data))
-    assert "--pretrained" not in Start(scratch=True).stages("quick", Prepared(toy_data))[0].flags
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
+    done = egd(*command, *flags)
+    assert done.status == 2
+    assert re.search("cannot download .*--from-scratch", done.err.splitlines()[-1])
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--from-scratch", "--encoder", "x"], "--encoder starts a reader"),
+        (["--recipe", "paper", "--extractor", "reader"], "paper recipe"),
+        (["--only", "extract", "--pretrained", "x"], "--only extract skips"),
+        (["--encoder", Path(__file__).parent], "is not an encoder"),
+    ],
+)
+def test_starts_that_do_not_go_together_are_refused(egd, command, flags, cause):
+    done = egd(*command, *flags)
+    assert done.status == 2 and cause in done.err.splitlines()[-1]
 
 
 def test_a_small_corpus_starts_from_t5_and_the_model_works_offline(egd, command, downloads, tmp_path):
@@ -115,6 +134,12 @@ def test_a_small_corpus_starts_from_t5_and_the_model_works_offline(egd, command,
         line, input="Vera Faro | birthPlace | Marwick", env=offline, capture_output=True, text=True
     )
     assert "Vera Faro" in said.stdout and "Marwick" in said.stdout
+    assert "The reader starts from sentence-transformers/" in done.err
+    line[3] = "extract"
+    read = subprocess.run(
+        line, input="Vera Faro is from Marwick.", env=offline, capture_output=True, text=True
+    )
+    assert json.loads(read.stdout)["text"] == "Vera Faro is from Marwick."
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from fairseq_egd.data.prompt import format_list, parse_list
 from fairseq_egd.data.subwords import Subwords, train_subwords
 from fairseq_egd.inference.knowledge import Knowledge
 from fairseq_egd.inference.translators import Draft, Reading
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.pairing.grounding import Lexicon
 
 FACTS = """
@@ -37,7 +38,7 @@ def knowledge():
         },
         fillers=dict.fromkeys(["was", "is", "in", "on", "for", "and", "she", "he", "the", "of"], 0.0),
     )
-    return Knowledge(Names.from_kb(KnowledgeBase(lists=lists)), lexicon)
+    return Knowledge(KBIndex(Names.from_kb(KnowledgeBase(lists=lists)).triples), lexicon)
 
 
 @pytest.fixture(scope="package")
@@ -69,11 +70,5 @@ def scripted():
                 {t: self.reads_back(text, t) for t in ts} for text, ts in zip(texts, lists, strict=True)
             ]
             return [Reading(some, math.log(min(some.values())), 10) for some in chances]
-
-        def likelihoods(self, lists, texts):
-            """A generator that gains from each tail that the text has."""
-            return [
-                sum(5.0 * (t.tail[:4] in text) for t in ts) for ts, text in zip(lists, texts, strict=True)
-            ]
 
     return Scripted

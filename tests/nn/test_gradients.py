@@ -30,7 +30,7 @@ def examples(count, longest=30, seed=0):
 
 def plain_gradient(one, batch, smoothing):
     """Each example alone, with all its logits and torch's own softmax."""
-    model, total = one.transformer, 0
+    model, total = one.network, 0
     for source, target, weight in batch:
         states, written, copied = model(pad([source], model.device), pad([target], model.device))
         scores = model.output(states[0]).log_softmax(-1)

@@ -4,8 +4,10 @@ import math
 
 import pytest
 import torch
+from torch.nn import functional as F
 
 from fairseq_egd.criterions.arl import ARLConfig, ARLCriterion
+from fairseq_egd.data.labelled import Labelled, Mention
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.triples import Pair, Triple
 from fairseq_egd.models.egd import EGDConfig, EGDModel
@@ -13,6 +15,7 @@ from fairseq_egd.nn.batching import Example, pad
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.training.course import Objective
+from fairseq_egd.training.lessons import ReaderCorpus
 from fairseq_egd.training.repair import repair
 from fairseq_egd.training.rewards import REWARDS, Judge
 
@@ -25,7 +28,8 @@ SAID = {RIGHT: "Ada was born in Kelby.", WRONG: "Ada works for Juno Works."}  # 
 def model(toy_data):
     torch.manual_seed(0)
     made = EGDModel(dropout=0.0)
-    made.start_from_scratch(EGDConfig(width=32, layers=1, heads=2, no_copy_head=True), Prepared(toy_data))
+    shape = EGDConfig(width=32, layers=1, heads=2, no_copy_head=True)
+    made.fill_in(shape, Prepared(toy_data), (KB2TXT, TXT2KB), reader=False)
     return made
 
 
@@ -57,8 +61,8 @@ def test_arle_gradient_gives_each_triple_its_own_reward(model, baseline, fp32):
     assert rewards == [1.0] * cut + [0.2] * (len(sample) - cut)
 
     def log_probabilities(target):
-        states, _, _ = extractor.transformer(pad([source], "cpu"), pad([target], "cpu"))
-        return extractor.transformer.output(states[0]).log_softmax(-1)
+        states, _, _ = extractor.network(pad([source], "cpu"), pad([target], "cpu"))
+        return extractor.network.output(states[0]).log_softmax(-1)
 
     mean = 0.5 * baseline
     scores, sampled = log_probabilities(right), log_probabilities(sample)[range(len(sample)), sample]
@@ -120,3 +124,34 @@ def test_rewards_settle_what_grounding_and_the_extractor_dispute(model, grounded
     judge = generator_as_judge(model.checkpoint.subwords)
     [pair] = repair([Pair(grounded, TEXT, 0.5)], [extracted], judge, names, Lexicon())
     assert pair.triples == expected
+
+
+def test_arle_weights_each_triple_that_a_reader_proposed(toy_data, fp32, monkeypatch):
+    monkeypatch.setattr("fairseq_egd.nn.gradients.DROPOUT", 0.0)
+    data, model = Prepared(toy_data), EGDModel(dropout=0.0)
+    model.fill_in(EGDConfig(width=32, layers=1, heads=2, encoder="scratch"), data, [TXT2KB], reader=True)
+    corpus = ReaderCorpus(data)
+    reader = model.checkpoint.reader.with_settings(corpus.settings_for(model.checkpoint.reader))
+    torch.nn.init.normal_(reader.label_weights, std=0.1)
+    model.learners[TXT2KB].adopt(reader)
+    text, other = "Ada was born in Kelby.", Triple("Ada", "employer", "Kelby")
+    proposal = Labelled(text, (Mention(0, 3, "Ada"), Mention(16, 21, "Kelby")), (RIGHT, other))
+    lessons = list(corpus.lessons(reader, proposal, {RIGHT: 1.0, other: 0.2}))
+    real = Objective("kb2kb", TXT2KB, lessons)
+    criterion = ARLCriterion(ARLConfig(ce_weight=0.0, arle_weight=1.0), None)
+    criterion(model, [real, Objective("arle", TXT2KB, lessons, mean_reward=0.6)])
+
+    spans = [
+        ((first, last), name)
+        for (first, last, _), name in zip(lessons[0].mentions, ("Ada", "Kelby"), strict=True)
+    ]
+    scores, _ = reader.relate(reader.encode([lessons[0].window]), [spans])
+    right, wrong = (
+        F.logsigmoid(scores[0, 0, 1, reader.label_numbers[t.relation, ""]]) for t in (RIGHT, other)
+    )
+    by_hand = torch.autograd.grad(
+        -(0.4 * right - 0.4 * wrong), model.learners[TXT2KB].weights, materialize_grads=True
+    )
+    torch.testing.assert_close(
+        model.learners[TXT2KB].vector.grad, torch.cat([part.flatten() for part in by_hand])
+    )

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from functools import cache
 
 import pytest
 import torch
 
-from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB
+from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
 
 SMALL = "--arch egd_tiny --width 32 --layers 1 --heads 2 --dropout 0.1 --criterion arl --optimizer adam --cpu"
 PRETRAIN = f"--task pseudo-pretrain {SMALL} --pass-size 60 --max-epoch 2 --max-tokens 512".split()
@@ -14,6 +15,9 @@ PRETRAIN = f"--task pseudo-pretrain {SMALL} --pass-size 60 --max-epoch 2 --max-t
 DUAL = (
     f"--task dual-egd {SMALL} --pass-size 32 --batch-size 16 --passes 2 --arl-refresh 3 --max-epoch 2".split()
 )
+
+
+READER = ["--extractor", "reader", "--encoder", "scratch"]
 
 
 def weights(path, direction=""):
@@ -36,12 +40,20 @@ def train(fairseq, toy_data):
 
 @pytest.fixture(scope="module")
 def pretrained(train, tmp_path_factory):
-    return train(tmp_path_factory.mktemp("pre"), *PRETRAIN, "--save-interval-updates", 2)
+    """The checkpoint that these flags give, trained once."""
+    return cache(
+        lambda *flags: train(tmp_path_factory.mktemp("pre"), *PRETRAIN, *flags, "--save-interval-updates", 2)
+    )
 
 
-@pytest.fixture(scope="module", params=["repaired", "plain"])
+@pytest.fixture(
+    scope="module",
+    params=[("repaired", []), ("plain", []), ("repaired", READER)],
+    ids=["repaired", "plain", "reader"],
+)
 def dual(request, train, pretrained, tmp_path_factory):
-    flags = [*DUAL, "--dual-pairs", request.param, "--finetune-from-model", pretrained]
+    pairs, extractor = request.param
+    flags = [*DUAL, *extractor, "--dual-pairs", pairs, "--finetune-from-model", pretrained(*extractor)]
     return flags, train(tmp_path_factory.mktemp("dual"), *flags, "--save-interval-updates", 2)
 
 
@@ -51,9 +63,31 @@ def resumed_from(checkpoint, folder):
     return folder
 
 
-def test_pretraining_resumes_exactly(train, pretrained, tmp_path):
-    folder = resumed_from(pretrained.with_name("checkpoint_1_2.pt"), tmp_path)
-    assert torch.equal(weights(train(folder, *PRETRAIN)), weights(pretrained))
+@pytest.mark.parametrize("extractor", [[], READER], ids=["seq2seq", "reader"])
+def test_pretraining_resumes_exactly(train, pretrained, extractor, tmp_path):
+    unbroken = pretrained(*extractor)
+    folder = resumed_from(unbroken.with_name("checkpoint_1_2.pt"), tmp_path)
+    assert torch.equal(weights(train(folder, *PRETRAIN, *extractor)), weights(unbroken))
+    assert bool(Checkpoint.load(unbroken).reader) == bool(extractor)
+
+
+@pytest.mark.parametrize("more", [["--dual-pairs", "plain", "--reward", "likelihood"], ["--reward", "rouge"]])
+def test_a_reader_learns_from_the_other_loops_and_rewards(train, pretrained, more, tmp_path):
+    start = pretrained(*READER)
+    last = train(tmp_path, *DUAL, *more, "--finetune-from-model", start, "--max-epoch", 1)
+    assert weights(last).isfinite().all() and not torch.equal(weights(last, TXT2KB), weights(start, TXT2KB))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_both_tasks_train_a_reader_on_a_gpu(train, tmp_path):
+    first, second = ([flag for flag in task if flag != "--cpu"] for task in (PRETRAIN, DUAL))
+    start = train(tmp_path / "pre", *first, *READER)
+    rows = [
+        json.loads(line.split(" | ")[3]) for line in (tmp_path / "pre/log").open() if " | train | " in line
+    ]
+    assert float(rows[1]["train_extractor_loss"]) < float(rows[0]["train_extractor_loss"])
+    last = train(tmp_path / "dual", *second, *READER, "--finetune-from-model", start)
+    assert weights(last).isfinite().all() and not torch.equal(weights(last, TXT2KB), weights(start, TXT2KB))
 
 
 @pytest.mark.parametrize("updates", [2, 6], ids=["txt2txt", "kb2kb"])
@@ -63,9 +97,9 @@ def test_the_dual_loop_resumes_exactly_in_either_phase(train, dual, updates, tmp
     assert torch.equal(weights(train(folder, *flags)), weights(unbroken))
 
 
-def test_only_one_model_moves_in_a_phase(pretrained, dual):
+def test_only_one_model_moves_in_a_phase(dual):
     names = ["checkpoint_1_4.pt", "checkpoint1.pt", "checkpoint_2_12.pt", "checkpoint2.pt"]
-    ends = [pretrained, *map(dual[1].with_name, names)]
+    ends = [dual[0][-1], *map(dual[1].with_name, names)]
     for before, after, learning in zip(ends, ends[1:], [KB2TXT, TXT2KB] * 2, strict=False):
         for direction in (KB2TXT, TXT2KB):
             assert torch.equal(weights(before, direction), weights(after, direction)) == (
@@ -84,31 +118,38 @@ def test_each_loss_and_reward_is_logged_and_the_best_round_is_kept(dual):
     assert (folder / "checkpoint_best.pt").exists()
 
 
-def test_true_pairs_and_test_data_are_never_read(train, toy_data, pretrained, dual, tmp_path):
+def test_true_pairs_and_test_data_are_never_read(train, toy_data, dual, tmp_path):
     blind = shutil.copytree(
         toy_data, tmp_path / "data", ignore=shutil.ignore_patterns("*gold*", "dev.*", "test.*")
     )
-    start = train(tmp_path / "pre", *PRETRAIN, data=blind)
-    assert torch.equal(weights(start), weights(pretrained))
-    assert torch.equal(weights(train(tmp_path / "dual", *dual[0][:-1], start, data=blind)), weights(dual[1]))
+    start = train(
+        tmp_path / "pre", *PRETRAIN, *READER * ("reader" in dual[0]), "--save-interval-updates", 2, data=blind
+    )
+    assert torch.equal(weights(start), weights(dual[0][-1]))
+    assert torch.equal(
+        weights(train(tmp_path / "dual", *dual[0][:-1], start, "--save-interval-updates", 2, data=blind)),
+        weights(dual[1]),
+    )
 
 
-@pytest.mark.parametrize("pairing", [["pdg"], ["gold", "--gold-ratio", 0.5]])
+@pytest.mark.parametrize("pairing", [["pdg"], ["gold", "--gold-ratio", 0.5], ["pdg", *READER]])
 def test_other_pairings_lower_the_loss(train, pairing, tmp_path):
     train(tmp_path, *PRETRAIN, "--pairing", *pairing, "--optimizer", "muon", "--lr", 0.01, "--no-copy-head")
     rows = [json.loads(line.split(" | ")[3]) for line in (tmp_path / "log").open() if " | train | " in line]
     assert float(rows[1]["train_loss"]) < float(rows[0]["train_loss"]) - 0.1
 
 
+@pytest.mark.parametrize("extractor", [[], READER], ids=["seq2seq", "reader"])
 @pytest.mark.parametrize("task", [PRETRAIN, DUAL], ids=["pseudo-pretrain", "dual-egd"])
-def test_two_ranks_stay_equal_and_resume(fairseq, toy_data, pretrained, task, tmp_path):
+def test_two_ranks_stay_equal_and_resume(fairseq, toy_data, pretrained, task, extractor, tmp_path):
     """fairseq itself stops if the ranks' gradient norms differ, as they would if the replicas did."""
+    start = pretrained(*extractor)
 
     def on_two_ranks(folder):
         flags = [
             *task,
             "--finetune-from-model",
-            pretrained,
+            start,
             "--save-dir",
             folder,
             "--save-interval-updates",
@@ -125,7 +166,7 @@ def test_two_ranks_stay_equal_and_resume(fairseq, toy_data, pretrained, task, tm
     unbroken = on_two_ranks(tmp_path / "a")
     assert torch.equal(on_two_ranks(resumed_from(tmp_path / "a/checkpoint_1_2.pt", tmp_path / "b")), unbroken)
     if task is DUAL:  # all-reduce must not wake the frozen extractor
-        assert torch.equal(weights(tmp_path / "a/checkpoint_1_4.pt", TXT2KB), weights(pretrained, TXT2KB))
+        assert torch.equal(weights(tmp_path / "a/checkpoint_1_4.pt", TXT2KB), weights(start, TXT2KB))
 
 
 def test_update_freq_and_tensorboard(train, pretrained, tmp_path):
@@ -133,7 +174,7 @@ def test_update_freq_and_tensorboard(train, pretrained, tmp_path):
     flags = [
         *DUAL,
         "--finetune-from-model",
-        pretrained,
+        pretrained(),
         "--update-freq",
         2,
         "--tensorboard-logdir",

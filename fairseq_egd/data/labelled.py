@@ -1,0 +1,55 @@
+"""A text with the labels that the reader learns from."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from fairseq_egd.data.triples import Triple, Triples
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    entity: str  # its readable name in the KB
+
+
+class Named(NamedTuple):
+    words: str
+    entity: str
+
+
+Part = str | Named
+
+
+class Labelled(NamedTuple):
+    text: str
+    mentions: tuple[Mention, ...] = ()  # in order, and not overlapping
+    facts: Triples = ()  # taken as stated; a tail without a mention is implied
+    unsure: Triples = ()  # true, but perhaps not stated here: neither taught nor counted against
+    complete: bool = False  # whether the text is known to state nothing else
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> "Labelled":
+        facts, unsure = (tuple(Triple(*triple) for triple in row[key]) for key in ("facts", "unsure"))
+        mentions = tuple(Mention(*mention) for mention in row["mentions"])
+        return cls(row["text"], mentions, facts, unsure, row["complete"])
+
+    def written(self, mention: Mention) -> str:
+        return self.text[mention.start : mention.end]
+
+    def parts(self) -> list[Part]:
+        """Plain words and mentions by turns, with words first and last."""
+        parts: list[Part] = []
+        done = 0
+        for start, end, entity in self.mentions:
+            parts += self.text[done:start], Named(self.text[start:end], entity)
+            done = end
+        return [*parts, self.text[done:]]
+
+    def reworded(self, parts: Iterable[Part]) -> "Labelled":
+        """The same facts, in a text of these parts."""
+        text, mentions = "", []
+        for part in parts:
+            if isinstance(part, Named):
+                mentions.append(Mention(len(text), len(text) + len(part.words), part.entity))
+            text += part.words if isinstance(part, Named) else part
+        return self._replace(text=text, mentions=tuple(mentions))

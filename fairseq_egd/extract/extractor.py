@@ -1,0 +1,94 @@
+"""Extracting with the reader."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.extract.linking import Linked, Linker
+from fairseq_egd.extract.reading import LEAST_CLAIM, Reading, read
+from fairseq_egd.extract.results import Fact
+from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.nn.reader import Reader
+from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.pairing.labelling import Labeller
+
+LEAST_CONFIDENCE = 0.02  # below it nothing is given, whatever is asked for
+SYNONYM = 3.0  # how far, in log-odds, the KB's relation for a pair may lag the reader's and still name it
+
+
+class Candidate(NamedTuple):
+    linked: Linked
+    signs: tuple[float, ...]  # the reader's log-odds, its log-probability of the two mentions, and 1
+
+
+class ReaderExtractor:
+    def __init__(self, reader: Reader, kb: KBIndex, lexicon: Lexicon, exact: bool = False) -> None:
+        self.reader, self.kb, self.exact = reader, kb, exact
+        self._labeller = Labeller(kb, lexicon, reader.tokenizer.language)
+        self._linker = Linker(kb, lexicon, reader.settings, reader.tokenizer.language)
+
+    def extract(self, texts: Sequence[str]) -> list[list[Fact]]:
+        """The readable triples that each text may state, in its order."""
+        weights = self.reader.settings.calibration
+        return [
+            [
+                Fact(linked.triple, chance, linked.head_span, linked.tail_span)
+                for linked, signs in some
+                if (chance := confidence(weights, signs)) >= LEAST_CONFIDENCE
+            ]
+            for some in self.candidates(texts)
+        ]
+
+    def candidates(self, texts: Sequence[str]) -> list[list[Candidate]]:
+        return list(map(self._candidates, texts, read(self.reader, texts, self.exact)))
+
+    def chances(self, texts: Sequence[str], lists: Sequence[Triples]) -> list[dict[Triple, float]]:
+        """For each triple of each list: the probability that the text states it, given where its names are."""
+        mentions = list(map(self._labeller.mentions, texts, lists))
+        found = []
+        for triples, some, reading in zip(
+            lists, mentions, read(self.reader, texts, self.exact, mentions), strict=True
+        ):
+            named = {mention[:2]: mention.entity for mention in some}
+            odds = {
+                Triple(
+                    named[claim.head_span], claim.label[0], claim.label[1] or named[claim.tail_span]
+                ): claim.odds
+                for claim in reading.claims
+            }
+            found.append({triple: math.exp(_log_chance(odds.get(triple, LEAST_CLAIM))) for triple in triples})
+        return found
+
+    def _candidates(self, text: str, reading: Reading) -> list[Candidate]:
+        pairs = defaultdict(list)
+        for claim in sorted(reading.claims, key=lambda claim: -claim.odds):
+            named = sum(_log_chance(reading.entities[end].odds) for end in {claim.head, claim.tail})
+            linked = self._linker.link(claim, reading.entities, text)
+            pairs[claim.head, claim.tail, claim.label[1]].append(Candidate(linked, (claim.odds, named, 1.0)))
+        best: dict[Triple, Candidate] = {}
+        for one in (one for some in pairs.values() for one in self._in_kb_terms(some)):
+            triple = one.linked.triple
+            if triple.head != triple.tail and (triple not in best or one.signs > best[triple].signs):
+                best[triple] = one
+        return sorted(
+            best.values(), key=lambda one: (one.linked.tail_span or one.linked.head_span, one.linked)
+        )
+
+    def _in_kb_terms(self, rivals: list[Candidate]) -> list[Candidate]:
+        """Where the reader wavers between relations for one pair, as `leader` and `leader name`, the KB's wins."""
+        first = rivals[0]
+        held = [one for one in rivals if self.kb.holds(one.linked.triple)]
+        if not held or held[0] is first or first.signs[0] - held[0].signs[0] > SYNONYM:
+            return rivals
+        swapped = [held[0]._replace(signs=first.signs), first._replace(signs=held[0].signs)]
+        return swapped + [one for one in rivals[1:] if one is not held[0]]
+
+
+def confidence(weights: Sequence[float], signs: Sequence[float]) -> float:
+    return math.exp(_log_chance(sum(weight * sign for weight, sign in zip(weights, signs, strict=True))))
+
+
+def _log_chance(odds: float) -> float:
+    return min(odds, 0) - math.log1p(math.exp(-abs(odds)))

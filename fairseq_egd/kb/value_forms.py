@@ -1,0 +1,121 @@
+"""Putting a date or an amount of a text in the form that the KB uses for a relation."""
+
+import re
+from collections import Counter
+from functools import cache
+
+from fairseq_egd.data.triples import clean_relation
+from fairseq_egd.kb.index import Amount, KBIndex
+from fairseq_egd.text.dates import ISO, date_patterns, puts_month_first, read_date, write_date
+from fairseq_egd.text.mentions import Span, overlap
+from fairseq_egd.text.numbers import Number, find_numbers, plain
+from fairseq_egd.text.units import Unit, unit_at, units_in
+
+USED = 0.2  # the share of a relation's values from which a form is one that the KB uses
+
+
+class ValueForms:
+    def __init__(self, kb: KBIndex, language: str, decimal_comma: bool) -> None:
+        self.kb, self.language, self.decimal_comma = kb, language, decimal_comma
+        self._date_patterns = cache(self._count_date_patterns)
+        self._units_named = cache(self._units_in_name)
+
+    def date(self, written: str, relation: str, text: str) -> str | None:
+        """None if the words are not a day. `text` may show the order of its days and months."""
+        if not read_date(written, self.language) and not read_date(written, self.language, True):
+            return None
+        day = read_date(written, self.language, puts_month_first(text))
+        day = day or read_date(written, self.language, not puts_month_first(text))
+        assert day
+        patterns, typical = self._date_patterns(relation), self.kb.usage(relation).typical
+        if not patterns:
+            years = sum(bool(re.fullmatch(r"\d{4}", tail)) for tail in typical)
+            return str(day.year) if years > len(typical) / 2 else write_date(day, ISO, self.language)
+        (commonest, most), *_ = patterns.most_common(1)
+        worded = any(map(str.isalpha, written))  # figures alone may be in the other order
+        if worded and any(patterns[one] >= USED * most for one in date_patterns(written, self.language)):
+            return written
+        return write_date(day, commonest, self.language)
+
+    def amount(self, span: Span, relation: str, text: str) -> tuple[str, str, Span] | None:
+        """The relation, the value and its whole span; None unless a number is what the relation takes."""
+        usage = self.kb.usage(relation)
+        if len(usage.amounts) <= len(usage.typical) / 2 or not (number := self._number(span, text)):
+            return None
+        unit = unit_at(text, number.end, self.language)
+        if span[1] > (unit or number).end + 1 and self._number((number.end, span[1]), text):
+            return None  # a range or a code
+        relation = self._with_unit(relation, unit)
+        amounts = self.kb.usage(relation).amounts or usage.amounts
+        spelled = self._unit(number, unit, relation, text)
+        alike = [one for one in amounts if one.unit == spelled] or amounts
+        digits = _digits(number, text, alike)
+        if spelled:
+            digits += (
+                f" ({spelled})" if any(one.bracketed or not one.unit for one in alike) else f" {spelled}"
+            )
+        return relation, digits, number[:2]
+
+    def _number(self, span: Span, text: str) -> Number | None:
+        numbers = find_numbers(text, self.language, self.decimal_comma)
+        return next((number for number in numbers if overlap(number, span)), None)
+
+    def _with_unit(self, relation: str, unit: Unit | None) -> str:
+        """`elevation (in feet)` for `elevation (in metres)`, if that is what the text measures in."""
+        rest, own = self._units_named(relation)
+        if unit and own and own != unit.key:
+            return next(
+                (other for other in self.kb.usages if self._units_named(other) == (rest, unit.key)), relation
+            )
+        return relation
+
+    def _units_in_name(self, relation: str) -> tuple[str, tuple[str, ...]]:
+        """The name without its last word or bracket, and the unit there, if that is one."""
+        for unit in units_in(relation, self.language):
+            if (
+                unit.start
+                and not relation[unit.end :].strip(")")
+                and unit.key[0] not in ("year", "month", "day")
+            ):
+                return relation[: unit.start], unit.key
+        return relation, ()
+
+    def _unit(self, number: Number, unit: Unit | None, relation: str, text: str) -> str | None:
+        """The text's unit, spelled as the KB has it. If it gives none, the only one that could be meant."""
+        amounts = self.kb.usage(relation).amounts
+        units = dict.fromkeys(one.unit for one in amounts)
+        if unit:
+            named = self._units_named(relation)[1]
+            if named == unit.key or not (named or any(units)):
+                return None
+            known = [*units, *(one.unit for usage in self.kb.usages.values() for one in usage.amounts)]
+            for spelled in filter(None, dict.fromkeys(known)):
+                own = unit_at(clean_relation(spelled), 0, self.language)
+                if own and own.key == unit.key:
+                    return spelled
+            return text[unit.start : unit.end]
+        following = clean_relation(text[number.end : number.end + 60]).lstrip("(")
+        if written := [
+            one for one in units if one and following.startswith(clean_relation(one).removesuffix("s"))
+        ]:
+            return written[0]  # such as a currency, which is no unit of measurement
+        sizes = [len(one.number.partition(".")[0].replace(",", "")) for one in amounts]
+        plausible = min(sizes) - 1 <= len(str(int(number.value))) <= max(sizes) + 1
+        return next(iter(units)) if len(units) == 1 and plausible else None
+
+    def _count_date_patterns(self, relation: str) -> Counter[str]:
+        typical = self.kb.usage(relation).typical
+        return Counter(pattern for tail in typical for pattern in sorted(date_patterns(tail, self.language)))
+
+
+def _digits(number: Number, text: str, alike: list[Amount]) -> str:
+    """With the decimal point and the commas that these amounts have."""
+    digits = plain(number.value)
+    whole = [one.number for one in alike if re.fullmatch(r"-?\d+(\.0)?", one.number)]
+    if "." not in digits and 2 * sum("." in one for one in whole) >= len(whole) > 0:
+        return f"{digits}.0"
+    long = ["," in one.number for one in alike if re.match(r"-?\d(,?\d){3}", one.number)]
+    grouped = sum(long) / max(1, len(long))
+    if grouped > 1 - USED or grouped >= USED and "," in text[number.start : number.end]:
+        return f"{number.value.normalize():,f}"
+    return digits

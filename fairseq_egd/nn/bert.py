@@ -1,0 +1,98 @@
+"""Loading a pretrained encoder of the BERT family."""
+
+import json
+import re
+from pathlib import Path
+
+from safetensors.torch import load_file
+from torch import Tensor, cat
+
+from fairseq_egd.errors import UserError
+from fairseq_egd.nn.encoder import Encoder, EncoderShape
+from fairseq_egd.nn.hub import model_files
+from fairseq_egd.nn.pieces import Tokenizer
+from fairseq_egd.text.languages import primary
+
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+LARGER = "distilbert/distilroberta-base"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+REVISIONS = {
+    ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    LARGER: "fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
+SCRATCH = "scratch"  # in place of a name: random weights
+SMALL_ENCODER = 1_000_000  # layers times the width squared; of a larger one the lowest third is frozen
+KINDS = ("bert", "distilbert", "roberta", "xlm-roberta", "camembert")
+# Our name for each part of a layer, and the names that BERT and DistilBERT have for it.
+PARTS = {
+    "query": ("attention.self.query", "attention.q_lin"),
+    "key": ("attention.self.key", "attention.k_lin"),
+    "value": ("attention.self.value", "attention.v_lin"),
+    "mix": ("attention.output.dense", "attention.out_lin"),
+    "first_norm": ("attention.output.LayerNorm", "sa_layer_norm"),
+    "widen": ("intermediate.dense", "ffn.lin1"),
+    "narrow": ("output.dense", "ffn.lin2"),
+    "second_norm": ("output.LayerNorm", "output_layer_norm"),
+}
+
+
+def default_encoder(language: str, larger: bool = False) -> str:
+    return MULTILINGUAL if primary(language) != "en" else LARGER if larger else ENGLISH
+
+
+def fetch_encoder(name_or_folder: str) -> dict[str, Path]:
+    """Its files, once they are known to hold a model that we can load."""
+    files = model_files(name_or_folder, FILES, "an encoder", REVISIONS.get(name_or_folder))
+    config = json.loads(files["config.json"].read_bytes())
+    if (
+        config.get("model_type") not in KINDS
+        or config.get("hidden_act", config.get("activation")) != "gelu"
+        or config.get("position_embedding_type", "absolute") != "absolute"
+    ):
+        raise UserError(
+            f"--encoder takes a plain model of one of the types {', '.join(KINDS)}", name_or_folder
+        )
+    return files
+
+
+def load_encoder(name_or_folder: str, language: str) -> tuple[Encoder, Tokenizer]:
+    files = fetch_encoder(name_or_folder)
+    config = json.loads(files["config.json"].read_bytes())
+    weights = {_plain(name): weight for name, weight in load_file(files["model.safetensors"]).items()}
+    words, places = (weights[f"embeddings.{kind}_embeddings.weight"] for kind in ("word", "position"))
+    if config["model_type"] not in ("bert", "distilbert"):
+        places = places[config["pad_token_id"] + 1 :]  # RoBERTa counts positions from its padding's number
+    if (segments := weights.get("embeddings.token_type_embeddings.weight")) is not None:
+        places = places + segments[0]
+    state = {"words": words, "places": places}
+    layers = config.get("num_hidden_layers") or config["n_layers"]
+    for kind in ("weight", "bias"):
+        state[f"norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
+        for layer in range(layers):
+            state |= {f"layers.{layer}.{part}.{kind}": w for part, w in _layer(weights, layer, kind).items()}
+    heads = config.get("num_attention_heads") or config["n_heads"]
+    hidden, epsilon = len(state["layers.0.widen.bias"]), config.get("layer_norm_eps", 1e-12)
+    frozen = layers // 3 if layers * words.shape[1] ** 2 > SMALL_ENCODER else 0
+    encoder = Encoder(
+        EncoderShape(len(words), words.shape[1], layers, heads, hidden, len(places), epsilon, frozen=frozen)
+    )
+    encoder.load_state_dict(encoder.state_dict() | state)
+    return encoder, Tokenizer.pretrained(files["tokenizer.json"].read_text(encoding="utf-8"), language)
+
+
+def _plain(name: str) -> str:
+    """Without the prefixes, and the old words for a norm's weights, in which checkpoints differ."""
+    name = re.sub(r"^(bert\.|distilbert\.|roberta\.)?(encoder\.|transformer\.)?", "", name)
+    return name.replace(".gamma", ".weight").replace(".beta", ".bias")
+
+
+def _layer(weights: dict[str, Tensor], layer: int, kind: str) -> dict[str, Tensor]:
+    found = {
+        ours: weights[name]
+        for ours, theirs in PARTS.items()
+        for part in theirs
+        if (name := f"layer.{layer}.{part}.{kind}") in weights
+    }
+    return {"attend": cat([found.pop(part) for part in ("query", "key", "value")]), **found}

@@ -1,0 +1,288 @@
+"""The reader: a score for every span, and for every ordered pair of mentions under every label."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from fairseq_egd.nn.encoder import Encoder, EncoderShape
+from fairseq_egd.nn.pieces import Pieces, Tokenizer
+from fairseq_egd.nn.transformer import Transform, unchanged
+from fairseq_egd.text.mentions import Likeness, likeness
+
+WIDEST = 32  # tokens of a mention
+PAIR, SMALL = 256, 64  # the widths of a pair's state, and of the parts that feed it
+FARTHEST, MOST_SENTENCES = 12, 4  # distances are told apart up to this many half-octaves, and sentences
+DROPOUT = 0.1
+CUE = 3.0  # the log-odds that a label's whole name is worth, for a gate of 1
+UNLIKE = 0.35  # the cosine up to which two words' embeddings have nothing to do with each other
+ENCODER_RATE = 60  # over the encoder's width
+RARE = -5.0  # the log-odds at which every label starts
+
+Label = tuple[str, str]  # a relation and "", or a relation and a value that texts only imply
+SAME: Label = ("", "")  # two mentions of one entity; always the first label
+TokenSpan = tuple[int, int]  # the first token of a window and the last
+
+
+@dataclass
+class Settings:
+    """What a reader knows beside its weights."""
+
+    labels: list[Label] = field(default_factory=lambda: [SAME])
+    window: int = 128  # tokens
+    aliases: dict[str, dict[str, int]] = field(
+        default_factory=dict
+    )  # folded words -> name -> how often meant
+    inflected: bool = False  # whether the texts' names mostly change their endings
+    calibration: list[float] = field(default_factory=lambda: [1.0, 1.0, 0.0])  # see extract/confidence.py
+
+
+class Encoded(NamedTuple):
+    tokens: Tensor  # [windows, length]
+    states: Tensor  # [windows, length, width], without the markers
+    present: Tensor  # [windows, length]
+    sentences: Tensor
+    spans: Tensor  # [windows, first token, tokens - 1]: log-odds, very low where no mention can be
+
+
+IMPOSSIBLE = -1e4
+
+
+class _Spans(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.ends = nn.Linear(width, 2 * SMALL + 3)
+        self.widths = nn.Parameter(torch.full((WIDEST,), -3.0))
+
+    def forward(self, x: Tensor, opens: Tensor, closes: Tensor) -> Tensor:
+        first, last, opening, closing, going_on = self.ends(x).float().split([SMALL, SMALL, 1, 1, 1], -1)
+        unbroken = F.logsigmoid(going_on + 3).cumsum(1)  # one word that cannot be in a name rules a span out
+        scores = first @ last.mT / SMALL**0.5 + (opening - unbroken) + (closing + unbroken).mT
+        scores = torch.where(opens[:, :, None] & closes[:, None], scores.float(), IMPOSSIBLE)
+        places = torch.arange(x.shape[1], device=x.device)[:, None] + torch.arange(WIDEST, device=x.device)
+        return (
+            F.pad(scores, (0, WIDEST), value=IMPOSSIBLE).gather(2, places.expand(len(x), -1, -1))
+            + self.widths
+        )
+
+
+class _Pairs(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.mention = nn.Linear(3 * width, 4 * PAIR + 2 * SMALL)
+        self.token = nn.Linear(width, PAIR + 3 * SMALL)
+        self.layout = nn.Parameter(
+            0.1 * torch.randn(2 * (FARTHEST + MOST_SENTENCES + 1) + len(Likeness), PAIR)
+        )
+        self.nearness = nn.Parameter(-0.3 * torch.arange(-FARTHEST, FARTHEST + 1).abs()[:, None].repeat(1, 2))
+        self.context = nn.Linear(2 * SMALL, PAIR)
+        self.norm, self.last_norm = nn.LayerNorm(PAIR), nn.LayerNorm(PAIR)
+        self.paths = nn.Linear(PAIR, 3 * SMALL)
+        self.reason = nn.Linear(2 * SMALL, PAIR)
+
+    def forward(self, text: Encoded, spans: Tensor, real: Tensor, alike: Tensor, drop: Transform) -> Tensor:
+        """`spans` is [windows, mentions, 2]. Gives [windows, heads, tails, PAIR]."""
+        x, (first, last) = text.states, spans.unbind(2)
+        offsets = torch.arange(x.shape[1], device=x.device)
+        before, after = offsets - first[..., None], offsets - last[..., None]  # [windows, mentions, length]
+        inside = (before >= 0) & (after <= 0)
+        picks = torch.stack([before == 0, after == 0, inside / inside.sum(2, keepdim=True)], 2).to(x.dtype)
+        mentions = (picks.flatten(1, 2) @ x).view(*first.shape, -1)
+        head, tail, head_factor, tail_factor, queries = self.mention(mentions).split(
+            [PAIR] * 4 + [2 * SMALL], -1
+        )
+        between, keys, values = self.token(x).split([PAIR, SMALL, 2 * SMALL], -1)
+
+        # The mean of the tokens between the two, by differences of running sums.
+        gap = first[:, None] - first[:, :, None]
+        sums = (before < 0).to(x.dtype) @ between
+        sentence = text.sentences.gather(1, first)
+        apart = (sentence[:, None] - sentence[:, :, None]).clamp(-MOST_SENTENCES, MOST_SENTENCES)
+        kinds = [_octave(gap), 2 * FARTHEST + 1 + MOST_SENTENCES + apart, len(self.layout) - 1 - alike]
+        layout = x.new_zeros(*gap.shape, len(self.layout)).scatter_(3, torch.stack(kinds, 3), 1) @ self.layout
+        z = torch.addcmul(head[:, :, None] + tail[:, None], head_factor[:, :, None], tail_factor[:, None])
+        z = z + layout + (sums[:, None] - sums[:, :, None]) / torch.where(gap == 0, 1, gap)[..., None]
+
+        # The tokens that both mentions attend to.
+        nearness = F.embedding(_octave(_distances(spans, x.shape[1])), self.nearness)
+        heeded = torch.einsum("bmrd,bld->bmlr", queries.unflatten(2, (2, -1)), keys) / SMALL**0.5 + nearness
+        by_head, by_tail = (
+            heeded.masked_fill(~text.present[:, None, :, None], IMPOSSIBLE).softmax(2).unbind(3)
+        )
+        shared = by_head[:, :, None] * by_tail[:, None]
+        total = shared.sum(3, keepdim=True) + 1e-9
+        z = z + self.context((shared.flatten(1, 2) @ values).view(*gap.shape, -1) / total)
+
+        # A pair also sees its reverse, and the paths of two steps that join it.
+        out, back, reverse = self.paths(F.gelu(self.norm(z))).chunk(3, -1)
+        paths = torch.einsum("bikd,bkjd->bijd", out * real[:, None, :, None], back)
+        z = z + self.reason(torch.cat([F.layer_norm(paths, (SMALL,)), reverse.transpose(1, 2)], -1))
+        return drop(F.gelu(self.last_norm(z)))
+
+
+def _octave(distance: Tensor) -> Tensor:
+    return FARTHEST + distance.sign() * (1.5 * (1 + distance.abs()).log2()).clamp(max=FARTHEST).long()
+
+
+class _Cues(nn.Module):
+    """Evidence for a label from the words of its own name standing by a mention. It needs no example of it."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.queries, self.keys, self.gates = (
+            nn.Linear(width, SMALL),
+            nn.Linear(width, SMALL),
+            nn.Linear(PAIR, 4),
+        )
+        self.nearness = nn.Parameter(2 - 0.6 * torch.arange(-FARTHEST, FARTHEST + 1).abs()[:, None].float())
+        nn.init.constant_(self.gates.bias, 0.3)
+
+    def forward(self, text: Encoded, spans: Tensor, pairs: Tensor, alike: Tensor, shares: Tensor) -> Tensor:
+        """`alike` is [windows, length, label words], and `shares` [label words, labels]."""
+        x, distance = text.states, _distances(spans, text.states.shape[1])
+        queries = self.queries(x.gather(1, spans[..., :1].expand(-1, -1, x.shape[2])))
+        heeded = queries @ self.keys(x).mT / SMALL + F.embedding(_octave(distance), self.nearness)[..., 0]
+        heeded = heeded.sigmoid() * (text.present[:, None] & (distance != 0))
+        covered = (heeded @ alike).clamp(max=1) @ shares  # [windows, mentions, labels]
+        covered = CUE * torch.stack([covered, covered**2], 2)  # a whole name says more than its parts
+        by_head, by_tail = self.gates(pairs).chunk(2, -1)
+        return by_head @ covered + (by_tail.transpose(1, 2) @ covered).transpose(1, 2)
+
+
+def _distances(spans: Tensor, length: int) -> Tensor:
+    """[windows, mentions, length]: from each mention to each token, and 0 inside it."""
+    offsets = torch.arange(length, device=spans.device)
+    return (offsets - spans[..., :1]).clamp(max=0) + (offsets - spans[..., 1:]).clamp(min=0)
+
+
+class Reader(nn.Module):
+    meanings: Tensor
+
+    def __init__(self, encoder: Encoder, tokenizer: Tokenizer, settings: Settings) -> None:
+        super().__init__()
+        self.encoder, self.tokenizer, self.settings = encoder, tokenizer, settings
+        width, count = encoder.shape.width, len(settings.labels)
+        self.norm, self.spans, self.pairs = nn.LayerNorm(width), _Spans(width), _Pairs(width)
+        # A label is scored partly by the words of its name, through which a rare one learns from its like.
+        self.register_buffer("meanings", torch.zeros(count, width))
+        self.cues = _Cues(width)
+        self.by_meaning = nn.Linear(width, PAIR, bias=False)
+        self.label_weights = nn.Parameter(torch.zeros(count, PAIR))
+        self.label_biases = nn.Parameter(torch.tensor([0.0] + [RARE] * (count - 1)))
+
+    @property
+    def device(self) -> torch.device:
+        return self.label_biases.device
+
+    @property
+    def encoder_rate(self) -> float:
+        """The share of the learning rate for pretrained weights. Wider encoders forget sooner."""
+        return ENCODER_RATE / self.encoder.shape.width if self.encoder.shape.pretrained else 1.0
+
+    def new_weights(self) -> list[nn.Parameter]:
+        """Those that no pretrained encoder brings."""
+        return [
+            w
+            for name, w in self.named_parameters()
+            if not name.startswith("encoder.") or w is self.encoder.shapes
+        ]
+
+    @cached_property
+    def label_numbers(self) -> dict[Label, int]:
+        return {label: at for at, label in enumerate(self.settings.labels)}
+
+    @torch.no_grad()
+    def with_settings(self, settings: Settings) -> "Reader":
+        """A reader for other labels, which keeps all that this one has learned."""
+        new = Reader(self.encoder, self.tokenizer, settings).to(self.device)
+        by_label = ("meanings", "label_weights", "label_biases")
+        new.load_state_dict(self.state_dict() | {name: getattr(new, name) for name in by_label})
+        for at, label in enumerate(settings.labels):
+            if label in self.label_numbers:
+                for name in by_label:
+                    getattr(new, name)[at] = getattr(self, name)[self.label_numbers[label]]
+            elif len(tokens := self.tokenizer.cut(" ".join(label)).tokens):
+                new.meanings[at] = F.normalize(self.encoder.words[tokens].float().mean(0), dim=0)
+        return new
+
+    def encode(self, windows: Sequence[Pieces], drop: Transform = unchanged) -> Encoded:
+        length = max(len(window.tokens) for window in windows)
+        cells = np.zeros((6, len(windows), length + 2), np.int64)
+        for at, window in enumerate(windows):
+            end = len(window.tokens) + 1
+            cells[:5, at, 1:end] = window.tokens, window.shapes, window.opens, window.closes, window.sentences
+            cells[0, at, [0, end]] = self.tokenizer.first, self.tokenizer.last
+            cells[5, at, : end + 1] = 1
+        tokens, shapes, opens, closes, sentences, present = torch.from_numpy(cells).to(self.device)
+        x = drop(self.norm(self.encoder(tokens, shapes, present > 0, drop)[:, 1:-1]))
+        spans = self.spans(x, opens[:, 1:-1] > 0, closes[:, 1:-1] > 0)
+        return Encoded(tokens[:, 1:-1], x, present[:, 2:] > 0, sentences[:, 1:-1], spans)
+
+    def relate(
+        self, text: Encoded, mentions: Sequence[Sequence[tuple[TokenSpan, str]]], drop: Transform = unchanged
+    ) -> tuple[Tensor, Tensor]:
+        """From each window's spans with their words, to log-odds [windows, heads, tails, labels].
+
+        An implied value is scored where the head is its own tail. Also gives the Likeness of each pair's words.
+        """
+        most = max(1, *map(len, mentions))
+        spans, alike = (
+            np.zeros((len(mentions), most, 3), np.int64),
+            np.zeros((len(mentions), most, most), np.int64),
+        )
+        for at, some in enumerate(mentions):
+            if some:
+                spans[at, : len(some)] = [(*span, 1) for span, _ in some]
+                alike[at, : len(some), : len(some)] = [[likeness(a, b) for _, b in some] for _, a in some]
+        placed, likenesses = torch.from_numpy(spans).to(self.device), torch.from_numpy(alike).to(self.device)
+        states = self.pairs(text, placed[..., :2], placed[..., 2], likenesses, drop)
+        weights = self.label_weights + self.by_meaning(self.meanings)
+        scores = F.linear(states, weights).float() + self.label_biases
+        words, shares = (part.to(self.device) for part in self._label_words)
+        cosines = self._directions(text.tokens) @ self._directions(words).T
+        alike_words = ((cosines - UNLIKE) / (1 - UNLIKE)).clamp(min=0) ** 0.7
+        return scores + self.cues(text, placed[..., :2], states, alike_words, shares), likenesses
+
+    @cached_property
+    @torch.inference_mode(False)
+    def _label_words(self) -> tuple[Tensor, Tensor]:
+        """The tokens of the labels' names, and each one's share of each name. Common ones have less."""
+        names = [
+            set(self.tokenizer.cut(f" {relation}").tokens.tolist()) for relation, _ in self.settings.labels
+        ]
+        uses = Counter(
+            token for name in names for token in sorted(name) if token
+        )  # 0 may be the unknown word
+        shares = torch.tensor(
+            [[(token in name) * count**-0.3 for name in names] for token, count in uses.items()]
+        )
+        shares = F.normalize(shares.view(len(uses), len(names)), p=1, dim=0)
+        return torch.tensor(list(uses), dtype=torch.int64), shares
+
+    def _directions(self, tokens: Tensor) -> Tensor:
+        """Embeddings as unit vectors, without what all of them share."""
+        words = self.encoder.words.detach()
+        return F.normalize(words[tokens].float() - words[:: 1 + len(words) // 256].float().mean(0), dim=-1)
+
+    def stored(self) -> dict[str, Any]:
+        """All but the weights, in the types that a checkpoint may hold."""
+        described = {"shape": asdict(self.encoder.shape), "language": self.tokenizer.language}
+        return {
+            "egd.reader": json.dumps(described | vars(self.settings)),
+            "egd.tokenizer": self.tokenizer.stored,
+        }
+
+    @classmethod
+    def from_stored(cls, state: Any) -> "Reader":
+        described = json.loads(state["egd.reader"])
+        encoder = Encoder(EncoderShape(**described.pop("shape")))
+        tokenizer = Tokenizer(state["egd.tokenizer"], described.pop("language"))
+        labels = [(relation, value) for relation, value in described.pop("labels")]
+        return cls(encoder, tokenizer, Settings(labels, **described))

@@ -1,0 +1,131 @@
+"""What the reader is taught about one window, and its loss."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from fairseq_egd.nn.pieces import Pieces
+from fairseq_egd.nn.reader import IMPOSSIBLE, WIDEST, Encoded, Reader, TokenSpan
+from fairseq_egd.nn.transformer import Transform
+from fairseq_egd.text.mentions import Likeness
+
+GUESSES, GUESSED = 6, -1.5  # how many unlabelled spans join the mentions, and from what log-odds
+SHORT_FORM = 2.0  # the weight of telling whose a short form is, as there are few
+
+Cell = tuple[int, int, int]  # head entity, tail entity, label
+
+
+class Lesson(NamedTuple):
+    text: str
+    window: Pieces
+    mentions: Sequence[tuple[int, int, int]]  # first token, last token, entity
+    stated: dict[Cell, float]  # each with its weight, which is 0 for what may or may not be stated
+    vouched: Sequence[Sequence[int]] = ()  # for each entity, the labels for which the KB lists its tails
+    doubt: float = 1.0  # the weight of every other negative
+
+    @property
+    def source(self) -> np.ndarray:
+        return self.window.tokens
+
+    @property
+    def target(self) -> np.ndarray:
+        """The loss is a mean over the window's tokens."""
+        return self.window.tokens
+
+    def less(self, baseline: float) -> "Lesson":
+        return self._replace(stated={cell: weight - baseline for cell, weight in self.stated.items()})
+
+
+def reader_loss(reader: Reader, lessons: Sequence[Lesson], drop: Transform, rewarded: bool = False) -> Tensor:
+    """Of spans, facts and short forms. If `rewarded`, only minus the facts' weighted log-probabilities."""
+    text = reader.encode([lesson.window for lesson in lessons], drop)
+    span_loss, guesses = (0.0, [[] for _ in lessons]) if rewarded else _span_loss(text, lessons)
+    mentions = []
+    for lesson, more in zip(lessons, guesses, strict=True):
+        known = max((entity + 1 for *_, entity in lesson.mentions), default=0)
+        mentions.append([*lesson.mentions, *((*span, known + at) for at, span in enumerate(more))])
+    written = [
+        [
+            ((first, last), one.text[one.window.starts[first] : one.window.ends[last]])
+            for first, last, _ in some
+        ]
+        for one, some in zip(lessons, mentions, strict=True)
+    ]
+    scores, alike = reader.relate(text, written, drop)
+    owners = np.full(scores.shape[:2], -1)
+    for at, some in enumerate(mentions):
+        owners[at, : len(some)] = [entity for *_, entity in some]
+    owner = torch.from_numpy(owners).to(scores.device)
+    pooled = pool(scores, owner, max(1, owners.max() + 1))
+    wanted, weights = (
+        torch.from_numpy(a).to(scores.device) for a in _targets(reader, lessons, owners, rewarded)
+    )
+    loss = (weights * wanted * F.softplus(-pooled)).sum()
+    if rewarded:
+        return loss
+    # A pair's other labels vie together against its threshold, so that a KB of many relations drowns no fact.
+    loss = loss + (weights * (1 - wanted) * pooled.exp()).sum(-1).log1p().sum()
+    return loss + span_loss + _coreference_loss(scores[..., 0], alike, owner, lessons)
+
+
+def pool(scores: Tensor, owner: Tensor, entities: int) -> Tensor:
+    """From pairs of mentions to pairs of entities by adding the odds: any one pair may state a fact."""
+    members = (owner[:, None] == torch.arange(entities, device=owner.device)[:, None]).float()
+    with torch.autocast(scores.device.type, enabled=False):
+        odds = (members @ scores.clamp(max=30).exp().flatten(2)).unflatten(2, scores.shape[2:])
+        return (members[:, None] @ odds + 1e-20).log()
+
+
+def _span_loss(text: Encoded, lessons: Sequence[Lesson]) -> tuple[Tensor, list[list[TokenSpan]]]:
+    """Also gives the reader's own guesses at names that the labels lack."""
+    wanted, touching = np.zeros((2, *text.spans.shape), np.float32)
+    firsts = np.arange(wanted.shape[1])[:, None]
+    for at, lesson in enumerate(lessons):
+        for first, last, _ in lesson.mentions:
+            wanted[at, first, last - first] = 1
+            touching[at, max(0, first - WIDEST) : last + 1] += (firsts + np.arange(WIDEST) >= first)[
+                max(0, first - WIDEST) : last + 1
+            ]
+    # A span that cuts a known mention is surely none. Any other may be a name that the KB lacks.
+    doubts = np.array([lesson.doubt for lesson in lessons], np.float32)[:, None, None]
+    weights = np.where(touching > 0, 1 + wanted, doubts)
+    scores = text.spans.detach().cpu().numpy()
+    weights[scores < IMPOSSIBLE / 2] = 0
+    guesses = []
+    for row in np.where(touching > 0, IMPOSSIBLE, scores):
+        likely = sorted(np.argwhere(row > GUESSED).tolist(), key=lambda span: -row[tuple(span)])
+        guesses.append([(first, first + more) for first, more in likely[:GUESSES]])
+    target, weight = (torch.from_numpy(array).to(text.spans.device) for array in (wanted, weights))
+    return F.binary_cross_entropy_with_logits(text.spans, target, weight, reduction="sum"), guesses
+
+
+def _targets(reader: Reader, lessons: Sequence[Lesson], owners: np.ndarray, rewarded: bool) -> np.ndarray:
+    """Whether each fact is stated and how much that counts, as [2, windows, heads, tails, labels]."""
+    labels, entities = reader.settings.labels, max(1, owners.max() + 1)
+    implied = np.array([bool(value) for _, value in labels])
+    targets = np.zeros((2, len(lessons), entities, entities, len(labels)), np.float32)
+    for lesson, wanted, weights, count in zip(lessons, *targets, owners.max(1) + 1, strict=True):
+        if not rewarded:
+            weights[:count, :count] = lesson.doubt
+            for head, vouched in enumerate(lesson.vouched):
+                weights[head, : len(lesson.vouched), vouched] = 1
+            for head, tail, _ in lesson.stated:
+                weights[head, tail] = weights[tail, head] = 1
+            weights *= np.eye(entities, dtype=bool)[..., None] == implied
+            weights[..., 0] = 0
+        for cell, weight in lesson.stated.items():
+            wanted[cell], weights[cell] = 1, weight
+    return targets
+
+
+def _coreference_loss(scores: Tensor, alike: Tensor, owner: Tensor, lessons: Sequence[Lesson]) -> Tensor:
+    """Only a short form is ever joined to a name, so only those are asked about."""
+    labelled = torch.tensor([len(lesson.mentions) for lesson in lessons], device=owner.device)
+    known = torch.arange(owner.shape[1], device=owner.device) < labelled[:, None]
+    counted = known[:, None] & known[:, :, None] & (alike > Likeness.SAME)
+    same = (owner[:, None] == owner[:, :, None]).float()
+    return F.binary_cross_entropy_with_logits(scores, same, counted * SHORT_FORM, reduction="sum")

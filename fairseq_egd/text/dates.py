@@ -1,0 +1,71 @@
+"""Reading a day, and writing one in the way that another is written."""
+
+import datetime
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+from babel.dates import format_date
+
+from fairseq_egd.text.languages import locale_of
+
+ISO = "{y}-{MM}-{dd}"
+_NUMERIC = re.compile(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]\d{4}(?!\d)")
+_IN_FIGURES = re.compile(rf"{_NUMERIC.pattern}|(?<!\d)\d{{4}}-\d\d-\d\d(?!\d)")
+_FIELDS = ("y", "MMMM", "MMM", "MM", "dd", "M", "d")  # as in Unicode's date patterns
+LONGEST = 40  # characters
+
+
+def whole_date(span: tuple[int, int], text: str) -> tuple[int, int]:
+    """The span of the date in figures that this one is a part of, if any; otherwise itself."""
+    dates = _IN_FIGURES.finditer(text, max(0, span[0] - 10), span[1] + 10)
+    return next((date.span() for date in dates if date.start() <= span[0] and span[1] <= date.end()), span)
+
+
+@lru_cache(maxsize=64)
+def puts_month_first(text: str) -> bool:
+    """Whether a text's own dates show that `03/04/1932` is in March. Otherwise the day comes first."""
+    pairs = [(int(first), int(second)) for first, second in _NUMERIC.findall(text)]
+    return any(second > 12 for _, second in pairs) and not any(first > 12 for first, _ in pairs)
+
+
+@lru_cache(maxsize=1 << 16)
+def read_date(written: str, language: str, month_first: bool = False) -> datetime.date | None:
+    """The day, if these words are one and give its day, month and year."""
+    lengths = [len(digits) for digits in re.findall(r"\d+", written)]
+    if len(written) > LONGEST or lengths.count(4) != 1 or len(lengths) not in (2, 3):
+        return None
+    order = "YMD" if lengths[0] == 4 else "MDY" if month_first else "DMY"
+    moment = _parser(language, order).get_date_data(written).date_obj
+    return moment.date() if moment else None
+
+
+@cache
+def _parser(language: str, order: str) -> Any:
+    from dateparser.data import language_order
+    from dateparser.date import DateDataParser  # slow to load, and most texts hold no date
+
+    languages = [tag for tag in dict.fromkeys((locale_of(language).language, "en")) if tag in language_order]
+    settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "DATE_ORDER": order}
+    return DateDataParser(languages=languages, settings=settings)
+
+
+def date_patterns(written: str, language: str) -> set[str]:
+    """The patterns by which `write_date` could give this date: several, as `12` may be padded or not."""
+    patterns: set[str] = set()
+    for day in filter(None, {read_date(written, language, month_first) for month_first in (False, True)}):
+        fields, some = _fields(day, language), [""]
+        for part in re.split(r"(\d+|[^\W\d]+)", written):
+            options = [f"{{{name}}}" for name, value in fields.items() if value == part]
+            options = options or [part.replace("{", "{{").replace("}", "}}")]
+            some = [pattern + option for pattern in some for option in options]
+        patterns.update(one for one in some if all(re.search(f"{{{key}+}}", one) for key in "yMd"))
+    return {pattern for pattern in patterns if not re.search(r"d}(st|nd|rd|th)", pattern)}
+
+
+def write_date(day: datetime.date, pattern: str, language: str) -> str:
+    return pattern.format_map(_fields(day, language))
+
+
+def _fields(day: datetime.date, language: str) -> dict[str, str]:
+    return {name: format_date(day, name, locale_of(language)) for name in _FIELDS}

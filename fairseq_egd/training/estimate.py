@@ -1,0 +1,110 @@
+"""Trying the reader on held-out texts: its confidences are fitted there, and its F1 on new facts estimated."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fairseq_egd.data.labelled import Labelled
+from fairseq_egd.data.triples import Triple
+from fairseq_egd.extract.extractor import Candidate, ReaderExtractor, confidence
+from fairseq_egd.extract.results import MIN_CONFIDENCE
+from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.nn.reader import Reader, Settings
+from fairseq_egd.text.mentions import Span, overlap
+from fairseq_egd.text.words import words_of
+from fairseq_egd.training.lessons import DOUBT, ReaderCorpus
+
+RARE = 10  # texts; a relation that fewer state is hardly learned
+ENOUGH_FACTS = 15  # for an estimate
+WEAK = 0.5  # F1
+SHOWN = 20
+CONFIRMED = 1.5  # the weight of a triple that the labels have: even those vouched against are often true
+PRIOR = 10.0  # how firmly the confidence keeps to the reader's own, in units of the loss's curvature
+
+
+def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, Any]:
+    """Set the reader's calibration, and say how it does on the facts that no training text states."""
+    kb = KBIndex([triple for triple in corpus.kb.triples if triple not in corpus.hidden])
+    found = ReaderExtractor(reader, kb, corpus.lexicon).candidates([one.text for one in corpus.held])
+    rows = [
+        (candidate.signs, *_verdict(candidate, one, corpus.kb))
+        for one, some in zip(corpus.held, found, strict=True)
+        for candidate in some
+    ]
+    weights = reader.settings.calibration = _fitted(rows)
+    right = given = true = 0
+    for one, some in zip(corpus.held, found, strict=True):
+        new = [c.linked.triple for c in some if confidence(weights, c.signs) >= MIN_CONFIDENCE]
+        said = {_key(triple) for triple in new if not kb.holds(triple) and triple not in one.unsure}
+        stated = {_key(fact) for fact in one.facts if fact in corpus.hidden}
+        right, given, true = right + len(said & stated), given + len(said), true + len(stated)
+    texts = Counter(relation for one in corpus.train for relation in {fact.relation for fact in one.facts})
+    return {
+        "texts": len(corpus.held),
+        "facts": true,
+        "precision": round(right / max(1, given), 3),
+        "recall": round(right / max(1, true), 3),
+        "f1": round(2 * right / max(1, given + true), 3),
+        "rare_relations": sorted(
+            (r for r in corpus.kb.usages if texts[r] < RARE),
+            key=lambda r: (-corpus.kb.usage(r).heads.total(), r),
+        ),
+    }
+
+
+def report(estimate: Mapping[str, Any]) -> str:
+    """The estimate in words."""
+    f1, facts, rare = estimate["f1"], estimate["facts"], estimate["rare_relations"]
+    lines = [
+        f"On {estimate['texts']:,} held-out texts, with {facts:,} facts that were hidden from it, the reader gets "
+        f"F1 {f1:.2f} (precision {estimate['precision']:.2f}, recall {estimate['recall']:.2f})."
+    ]
+    if facts < ENOUGH_FACTS:
+        lines = [
+            f"Only {facts} facts could be hidden from the reader: too few to say how well it finds new ones."
+        ]
+    elif f1 < WEAK:
+        lines.append("Warning: that is weak. Check what it extracts; more texts or a fuller KB would help.")
+    if rare:
+        more = f" and {len(rare) - SHOWN:,} more" * (len(rare) > SHOWN)
+        lines.append(
+            f"Stated in fewer than {RARE} texts, and so hardly learned: {', '.join(rare[:SHOWN])}{more}."
+        )
+    return "\n".join(lines)
+
+
+def _key(triple: Triple) -> tuple:
+    return tuple(map(words_of, triple))
+
+
+def _verdict(candidate: Candidate, one: Labelled, kb: KBIndex) -> tuple[bool, float]:
+    """Whether the labels have it, however it is spelled, and how far that can be trusted, as in training."""
+
+    def entity(name: str, span: Span | None) -> str:
+        return next(
+            (m.entity for m in one.mentions if span and overlap(m, span) and span[0] <= m.start + 1), name
+        )
+
+    (head, relation, tail), head_span, tail_span = candidate.linked
+    triple = Triple(entity(head, head_span), relation, entity(tail, tail_span))
+    if triple in one.facts or candidate.linked.triple in one.facts:
+        return True, CONFIRMED
+    linked = any({fact.head, fact.tail} == {triple.head, triple.tail} for fact in one.facts)
+    vouched = linked or relation in kb.entities.get(triple.head, ()) and triple.tail in kb.entities
+    return False, 0.0 if triple in one.unsure else 1.0 if vouched else DOUBT
+
+
+def _fitted(rows: Sequence[tuple[Sequence[float], bool, float]], steps: int = 30) -> list[float]:
+    """Logistic regression by damped Newton steps. A few texts move it only a little from where it starts."""
+    start = np.array(Settings().calibration)
+    table = np.array([(*signs, right, trust) for signs, right, trust in rows]).reshape(-1, len(start) + 2)
+    signs, right, trust, weights = table[:, :-2], table[:, -2], table[:, -1], start.copy()
+    for _ in range(steps):
+        chances = 0.5 + 0.5 * np.tanh(signs @ weights / 2)
+        slope = signs.T @ (trust * (chances - right)) + PRIOR * (weights - start)
+        curvature = (signs.T * trust * chances * (1 - chances)) @ signs + PRIOR * np.eye(len(start))
+        step = np.linalg.solve(curvature, slope)
+        weights -= step / max(1.0, 4 * np.abs(step).max())
+    return weights.round(4).tolist()

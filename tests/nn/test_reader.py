@@ -1,0 +1,86 @@
+"""The reader's parts against plain or hand-computed forms of them."""
+
+import math
+import random
+
+import pytest
+import torch
+
+from fairseq_egd.nn.bert import ENGLISH, LARGER, load_encoder
+from fairseq_egd.nn.encoder import Encoder, EncoderShape
+from fairseq_egd.nn.pieces import Tokenizer
+from fairseq_egd.nn.reader import RARE, SAME, Reader, Settings
+from fairseq_egd.nn.reader_loss import Lesson, pool, reader_loss
+from fairseq_egd.nn.transformer import unchanged
+
+TEXT = "Ada was born in Kelby. Bo works for Juno Works."
+
+
+@pytest.fixture
+def reader():
+    torch.manual_seed(0)
+    tokenizer = Tokenizer.learned([TEXT] * 3, "en")
+    encoder = Encoder(EncoderShape(len(tokenizer), 32, 1, 2, 64, pretrained=False))
+    return Reader(encoder, tokenizer, Settings()).with_settings(Settings([SAME, ("x", ""), ("y", "")]))
+
+
+@pytest.mark.parametrize("name", [ENGLISH, LARGER])
+def test_our_encoder_gives_the_librarys_states(name, downloads):
+    transformers = pytest.importorskip("transformers")
+    encoder, tokenizer = load_encoder(name, "en")
+    tokens = torch.tensor([[tokenizer.first, *tokenizer.cut(TEXT).tokens, tokenizer.last]])
+    assert tokens.tolist() == [transformers.AutoTokenizer.from_pretrained(name)(TEXT).input_ids]
+    theirs = transformers.AutoModel.from_pretrained(name)(tokens).last_hidden_state
+    ours = encoder(tokens, torch.zeros_like(tokens), torch.ones_like(tokens).bool(), unchanged)
+    torch.testing.assert_close(ours, theirs, atol=0.02, rtol=0)  # word embeddings are kept in fp16
+
+
+def test_windows_cover_any_text_and_overlap(reader):
+    rng = random.Random(1)
+    for _ in range(100):
+        text = " ".join(
+            rng.choices(
+                ["Ada", "東京", "born.", "1,5", "e\u0301", "🙂", "\n\n", "[SEP]"], k=rng.randrange(90)
+            )
+        )
+        pieces, size = reader.tokenizer.cut(text), rng.randint(8, 40)
+        windows = list(pieces.windows(size))
+        assert all(0 < len(window.tokens) <= size for window in windows)
+        assert {start for window in windows for start in window.starts} == set(pieces.starts)
+        assert all(b.starts[0] < a.ends[-1] for a, b in zip(windows, windows[1:], strict=False))
+
+
+def test_padding_changes_no_score(reader):
+    torch.nn.init.normal_(reader.label_weights)
+    short, long = reader.tokenizer.cut(TEXT[:22]), reader.tokenizer.cut(TEXT)
+    mentions = [((0, 0), "Ada"), ((4, 4), "Kelby")]
+    alone, padded = reader.encode([short]), reader.encode([short, long])
+    together, _ = reader.relate(padded, [mentions, [*mentions, ((6, 6), "Bo")]])
+    torch.testing.assert_close(padded.spans[0, :6].sigmoid(), alone.spans[0].sigmoid())
+    torch.testing.assert_close(together[0, :2, :2], reader.relate(alone, [mentions])[0][0], atol=1e-4, rtol=0)
+
+
+def test_the_odds_of_an_entitys_mentions_add_up():
+    scores = torch.tensor([[1.0, 1, 2], [1, 1, 3], [4, 5, 1]]).log()[None, :, :, None]
+    pooled = pool(scores, torch.tensor([[0, 0, 1]]), 2)
+    torch.testing.assert_close(pooled[0, :, :, 0].exp(), torch.tensor([[4.0, 5], [9, 1]]))
+
+
+def test_the_loss_doubts_only_what_the_kb_cannot_vouch_for(reader, monkeypatch):
+    monkeypatch.setattr("fairseq_egd.nn.reader_loss._span_loss", lambda text, lessons: (0.0, [[]]))
+    for weight in (reader.by_meaning.weight, *reader.cues.gates.parameters()):
+        torch.nn.init.zeros_(weight)  # so that every score is RARE
+    mentions = [(0, 0, 0), (4, 4, 1), (6, 6, 2)]  # Ada, Kelby and Bo
+    # Ada has x with Kelby, and perhaps y. The KB lists Bo's values of y.
+    lesson = Lesson(
+        TEXT, reader.tokenizer.cut(TEXT), mentions, {(0, 1, 1): 1.0, (0, 1, 2): 0.0}, [[], [], [2]], 0.25
+    )
+    negatives = [2, 0.5, 0.5, 1.25, 1.25]  # the weights of Kelby-Ada, Ada-Bo, Kelby-Bo, Bo-Ada and Bo-Kelby
+    by_hand = math.log1p(math.exp(-RARE)) + sum(math.log1p(n * math.exp(RARE)) for n in negatives)
+    assert reader_loss(reader, [lesson], unchanged).item() == pytest.approx(by_hand, rel=1e-5)
+
+
+def test_new_labels_leave_the_old_ones_as_they_were(reader):
+    torch.nn.init.normal_(reader.label_weights)
+    grown = reader.with_settings(Settings([SAME, ("a", ""), ("y", "")]))
+    assert torch.equal(grown.label_weights[2], reader.label_weights[2]) and not grown.label_weights[1].any()
