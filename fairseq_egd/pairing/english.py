@@ -18,7 +18,9 @@ ASSERTING = _split(
     """It is true that {}.|It is well known that {}.|In fact, {}.|Records show that {}.|Indeed {}.|Now {}.|Also, {}.
     |Of course {}.|Nobody doubts that {}.|However, {}.|As everyone knows, {}.|Meanwhile {}.|{}, as expected.
     |{} after all.|{}, which is no secret.|{} during a hard winter.|{} without any fuss.|Yes, {}.|Notably {}.
-    |{}, and that is not all.|{} before the holidays.|We learned that {}.|Still {}.|{}!|{}|Officially, {}."""
+    |{}, and that is not all.|{} before the holidays.|We learned that {}.|Still {}.|{}!|{}|Officially, {}.
+    |Later {}.|Recently {}.|Nowadays {}.|Sadly {}.|Here {}.|Naturally {}.|So {}.|{} in a hurry.|{} on a rainy day.
+    |{} after a long wait.|{} despite the noise.|{} for a reason.|{}, to the surprise of many."""
 )
 UNASSERTING = _split(
     """It is not true that {}.|It is a myth that {}.|It is wrong to say that {}.|Nobody believes that {}.

@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 from fairseq_egd.data.labelled import Labelled, Named, Part
 from fairseq_egd.data.triples import Triple, Triples
@@ -42,7 +43,8 @@ class HardExamples:
             [phrase for phrase in phrases if telling.isdisjoint(words_of(phrase))] or ["and"]
             for phrases in (english.UNRELATED, english.RELATIVES)
         )
-        makers: dict[Maker, int] = {
+        makers: dict[Maker, float] = {
+            self._listed: 0.4,
             self._plain: 2,
             self._reversed: 2,
             self._asked: 1,
@@ -98,6 +100,19 @@ class HardExamples:
         words = self.variation.other_name(named.words, clause.role(named), rng)
         return named if words == named.words else Named(words, f"\0{words}")
 
+    def _recast(self, clause: Clause, rng: random.Random) -> Clause:
+        """The same words about two other entities."""
+        first, second = (self._other(clause, named, rng) for named in (clause.first, clause.second))
+        facts = clause._replace(facts=clause.facts_with(clause.first, first)).facts_with(
+            clause.second, second
+        )
+        return clause._replace(first=first, second=second, facts=facts)
+
+    def _listed(self, clause: Clause, rng: random.Random) -> Labelled:
+        """A run of sentences of one pattern, as in a register."""
+        sentences = (self._plain(self._recast(clause, rng), rng) for _ in range(rng.randint(3, 10)))
+        return reduce(self.variation.joined, sentences)
+
     def _plain(self, clause: Clause, rng: random.Random) -> Labelled:
         if self.english and clause.middle[0] == " " and rng.random() < 0.3:
             clause = clause._replace(middle=f", {rng.choice(english.ASIDES)},{clause.middle}")
@@ -121,10 +136,8 @@ class HardExamples:
 
     def _two_statements(self, clause: Clause, rng: random.Random) -> Labelled:
         """The second is often of the same kind, so that only the order tells whose value is whose."""
-        other = clause if rng.random() < 0.4 else self._clause(rng)
-        first, second = (self._other(other, named, rng) for named in (other.first, other.second))
-        facts = other._replace(facts=other.facts_with(other.first, first)).facts_with(other.second, second)
-        other = other._replace(first=first, second=second)
+        other = self._recast(clause if rng.random() < 0.4 else self._clause(rng), rng)
+        first, second, facts = other.first, other.second, other.facts
         if self.english and other[:5:2] == clause[:5:2] and not clause.before and rng.random() < 0.15:
             subjects: list[Part] = [clause.first, " and ", first, _plural(clause.middle)]
             ending = f"{clause.after} respectively."

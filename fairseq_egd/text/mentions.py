@@ -11,6 +11,7 @@ from fairseq_egd.text.words import Words, is_number, name_words
 Span = tuple[int, int]  # characters, as in `text[start:end]`
 
 LEAST_SHARE = 0.4  # of a name's letters, for words to be a loose mention of it
+_TITLE = re.compile(r"(?:Mrs?|Ms|Dr|Prof)\.? ")
 _ABBREVIATED = re.compile(r"(?:\b[^\W\d]\.[^\W\d]{1,2}|[ ,](?:Ltd|Inc|Co|Corp|Bros|Jr|Sr))$")
 
 
@@ -51,7 +52,7 @@ def likeness(short: str, full: str) -> Likeness:
         return Likeness.SAME if part or short == full else Likeness.NONE
     if len(part) == 1 and short.isupper() and part[0] in acronyms(full):
         return Likeness.ACRONYM
-    rest = iter(whole)
+    rest, part = iter(whole), part[1:] if _TITLE.match(short) else part
     return Likeness.PART if part and all(word in rest for word in part) else Likeness.NONE
 
 

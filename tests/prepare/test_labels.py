@@ -71,13 +71,14 @@ def test_varied_texts_keep_their_labels_on_their_words(toy_data):
         assert not (one.text.endswith("?") and one.facts)
 
 
-def test_a_folders_sentences_are_grounded_and_labelled_together(egd, tmp_path):
-    (tmp_path / "kb.txt").write_text("Jon Varga | employer | Tarvo Works\nJon Varga | birthPlace | Kelby\n")
+def test_a_folders_sentences_are_grounded_and_labelled_together(egd, sample, tmp_path):
+    (tmp_path / "kb.txt").write_text("Jon Varga | employer | Tarvo Works ; Jon Varga | birthPlace | Kelby\n")
     (folder := tmp_path / "documents").mkdir()
-    (folder / "a.txt").write_text("Jon Varga works for Tarvo Works. His birth place is Kelby.")
-    corpora = ["--kb", tmp_path / "kb.txt", "--text", folder]
-    _, second = map(json.loads, egd("align", *corpora).out.splitlines())
+    (folder / "a.txt").write_text("Jon Varga works for Tarvo Works. The keen angler was born in Kelby.")
+    corpora = ["--kb", tmp_path / "kb.txt", sample / "kb.jsonl", "--text", folder, sample / "texts.txt"]
+    second = json.loads(egd("align", *corpora).out.splitlines()[1])
     assert second["triples"] == [["Jon Varga", "birthPlace", "Kelby"]]
     assert egd("prepare", *corpora, "--out", tmp_path / "data").status == 0
-    (passage,) = Prepared(tmp_path / "data").labelled("train")
+    passages = [one for split in ("train", "valid") for one in Prepared(tmp_path / "data").labelled(split)]
+    (passage,) = [one for one in passages if "angler" in one.text]
     assert {fact.tail for fact in passage.facts} == {"Tarvo Works", "Kelby"}
