@@ -48,7 +48,7 @@ def detokenised(tokens: Iterable[str]) -> str:
 
 
 def redocred(folder: Path, split: str) -> tuple[list[Row], list[Row]]:
-    """Learn from its dev file. The first 100 documents of its test file are our dev, and the rest our test."""
+    """Learn from its dev file. The first 100 documents of its test file are our dev, the rest our test."""
     relations = json.loads((folder / "rel_info.json").read_bytes())
 
     def rows(name: str) -> Iterable[Row]:

@@ -36,7 +36,8 @@ class Prepared:
             raise UserError(f"{cause}; write it with `egd prepare`", self.folder)
         if meta.get("version") not in range(1, FORMAT_VERSION + 1):
             raise UserError(
-                f"prepared data of format version {meta.get('version')}, but this fairseq-egd reads up to version "
+                f"prepared data of format version {meta.get('version')}, "
+                "but this fairseq-egd reads up to version "
                 f"{FORMAT_VERSION}; upgrade fairseq-egd or run `egd prepare` again",
                 self.folder,
             )

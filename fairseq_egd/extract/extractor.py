@@ -45,7 +45,7 @@ class ReaderExtractor:
         return list(map(self._candidates, texts, read(self.reader, texts, self.exact)))
 
     def chances(self, texts: Sequence[str], lists: Sequence[Triples]) -> list[dict[Triple, float]]:
-        """For each triple of each list: the probability that the text states it, given where its names are."""
+        """For each triple of each list: the chance that the text states it, given where its names are."""
         mentions = list(map(self._labeller.mentions, texts, lists))
         found = []
         for triples, some, reading in zip(
@@ -63,9 +63,9 @@ class ReaderExtractor:
 
     def _candidates(self, text: str, reading: Reading) -> list[Candidate]:
         pairs = defaultdict(list)
-        for claim in sorted(reading.claims, key=lambda claim: -claim.odds):
+        claims = zip(reading.claims, self._linker.link(reading, text), strict=True)
+        for claim, linked in sorted(claims, key=lambda one: -one[0].odds):
             named = sum(_log_chance(reading.entities[end].odds) for end in {claim.head, claim.tail})
-            linked = self._linker.link(claim, reading.entities, text)
             pairs[claim.head, claim.tail, claim.label[1]].append(Candidate(linked, (claim.odds, named, 1.0)))
         best: dict[Triple, Candidate] = {}
         for one in (one for some in pairs.values() for one in self._in_kb_terms(some)):
@@ -77,7 +77,7 @@ class ReaderExtractor:
         )
 
     def _in_kb_terms(self, rivals: list[Candidate]) -> list[Candidate]:
-        """Where the reader wavers between relations for one pair, as `leader` and `leader name`, the KB's wins."""
+        """Where the reader wavers between relations for a pair (`leader`, `leader name`), the KB's wins."""
         first = rivals[0]
         held = [one for one in rivals if self.kb.holds(one.linked.triple)]
         if not held or held[0] is first or first.signs[0] - held[0].signs[0] > SYNONYM:

@@ -1,15 +1,15 @@
 """From a claim about spans to a triple in the KB's names and forms. The KB names things; it adds no fact."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from fairseq_egd.data.triples import Triple, clean_text
-from fairseq_egd.extract.reading import Claim, Entity
-from fairseq_egd.kb.index import KBIndex, as_amount, kind_of
+from fairseq_egd.extract.reading import Claim, Entity, Reading
+from fairseq_egd.kb.index import KBIndex, kind_of
 from fairseq_egd.kb.value_forms import ValueForms
 from fairseq_egd.nn.reader import Settings
 from fairseq_egd.pairing.grounding import Lexicon
@@ -32,55 +32,64 @@ class Linked(NamedTuple):
     tail_span: Span | None
 
 
+class _End(NamedTuple):
+    written: str  # an entity's fullest mention, or a value
+    names: dict[str, int]  # the KB's names that it may be, and how surely
+
+
 class Linker:
     def __init__(self, kb: KBIndex, lexicon: Lexicon, settings: Settings, language: str) -> None:
         self.kb, self.lexicon, self.settings = kb, lexicon, settings
         self._forms = ValueForms(kb, language, lexicon.decimal_comma)
         self._names_for = lru_cache(1 << 14)(self._look_up)
 
-    def link(self, claim: Claim, entities: list[Entity], text: str) -> Linked:
-        (relation, implied), tail_span = claim.label, whole_date(claim.tail_span, text)
-        head, heads = self._entity(entities[claim.head], text)
-        tails: dict[str, int] = {}
+    def link(self, reading: Reading, text: str) -> list[Linked]:
+        """One for each claim."""
+        ends = [self._end(entity, text) for entity in reading.entities]
+        drafts = [self._draft(claim, ends, text) for claim in reading.claims]
+        votes: Counter[tuple[str, str]] = Counter()  # by a mention and a name: the KB's facts that fit both
+        for claim, (head, relation, tail, _) in zip(reading.claims, drafts, strict=True):
+            if claim.odds > 0:
+                held = self._held(head, relation, tail)
+                votes.update({(head.written, one) for one, _ in held})
+                votes.update({(tail.written, one) for _, one in held})
+        words = set(words_of(text)) if votes else set()
+        narrowed, linked = {end.written: _among_namesakes(end, votes, words) for end in ends}, []
+        for claim, (head, relation, tail, tail_span) in zip(reading.claims, drafts, strict=True):
+            head, tail = narrowed[head.written], narrowed[tail.written] if tail.names else tail
+            if held := self._held(head, relation, tail):
+                names = max(held, key=lambda pair: head.names[pair[0]] + tail.names.get(pair[1], 0))
+            else:
+                usage = self.kb.usage(relation)
+                names = _choose(head, usage.heads), _choose(tail, usage.tails)
+            linked.append(Linked(Triple(names[0], relation, names[1]), claim.head_span, tail_span))
+        return linked
+
+    def _end(self, entity: Entity, text: str) -> _End:
+        written, *others = (clean_text(text[start:end]) for start, end in entity.spans)
+        acronyms = (
+            name for short in others if short.isupper() for name in self.kb.named.get(words_of(short), ())
+        )
+        return _End(written, dict.fromkeys(acronyms, SHORTENED) | self._names_for(written))
+
+    def _draft(self, claim: Claim, ends: list[_End], text: str) -> tuple[_End, str, _End, Span | None]:
+        """With its value in the KB's form, and its names still open."""
+        (relation, implied), head, span = claim.label, ends[claim.head], whole_date(claim.tail_span, text)
         if implied:
-            tail = implied
-        elif date := self._forms.date(clean_text(text[slice(*tail_span)]), relation, text):
-            tail = date
-        elif amount := self._forms.amount(tail_span, relation, text):
-            relation, tail, tail_span = amount
-        else:
-            tail, tails = self._entity(entities[claim.tail], text)
-        if not tails:
-            tail = self._same_value(tail, heads, relation)
-        held = [
-            (heads[one] + tails.get(other, 0), one, other)
-            for one, other in product(heads, tails or [tail])
-            if self.kb.holds(Triple(one, relation, other))
+            return head, relation, _End(implied, {}), None
+        if date := self._forms.date(clean_text(text[slice(*span)]), relation, text):
+            return head, relation, _End(date, {}), span
+        if amount := self._forms.amount(span, relation, text):
+            relation, value, span = amount
+            return head, relation, _End(value, {}), span
+        return head, relation, ends[claim.tail], span
+
+    def _held(self, head: _End, relation: str, tail: _End) -> list[tuple[str, str]]:
+        """The names, of those that the two ends may have, between which the KB holds the relation."""
+        tails = list(tail.names) or self._forms.spellings(tail.written, head.names, relation)
+        return [
+            pair for pair in product(head.names, tails) if self.kb.holds(Triple(pair[0], relation, pair[1]))
         ]
-        usage = self.kb.usage(relation)
-        if held:
-            _, head, tail = max(held)
-        else:
-            head, tail = _choose(head, heads, usage.heads), _choose(tail, tails, usage.tails)
-        return Linked(Triple(head, relation, tail), claim.head_span, None if implied else tail_span)
-
-    def _entity(self, entity: Entity, text: str) -> tuple[str, dict[str, int]]:
-        """Its fullest mention, and the KB's names that it may be."""
-        written = clean_text(text[slice(*entity.spans[0])])
-        return written, self._names_for(written)
-
-    def _same_value(self, value: str, heads: dict[str, int], relation: str) -> str:
-        """The KB's own spelling, where it has this very amount for the head: `25` may be `25.0` there."""
-        if amount := as_amount(value):
-            for known in (tail for head in heads for tail in self.kb.tails_of(head, relation)):
-                other = as_amount(known)
-                if (
-                    other
-                    and words_of(other.number) == words_of(amount.number)
-                    and amount.unit in (None, other.unit)
-                ):
-                    return known
-        return value
 
     def _look_up(self, written: str) -> dict[str, int]:
         words = name_words(written)
@@ -112,12 +121,27 @@ class Linker:
         return _index((_stems(words_of(without_qualifier(name))), name) for name in names)
 
 
-def _choose(written: str, candidates: dict[str, int], players: dict[str, int]) -> str:
+def _among_namesakes(end: _End, votes: Counter[tuple[str, str]], words: set[str]) -> _End:
+    """Of `Albany, Georgia` and `Albany, Oregon`, one serves all of a text: the one that fits most of it."""
+
+    def fit(name: str) -> tuple[int, bool]:
+        return votes[end.written, name], words.issuperset(words_of(name))
+
+    own = name_words(end.written)
+    namesakes = [name for name in end.names if words_of(name)[: len(own)] == own]
+    if not any(votes[end.written, name] for name in namesakes):
+        return end
+    best = max(map(fit, namesakes))
+    names = {name: sure for name, sure in end.names.items() if name not in namesakes or fit(name) == best}
+    if len(fitting := [name for name in namesakes if name in names]) == 1:
+        names[fitting[0]] = max(WHOLE, names[fitting[0]])
+    return end._replace(names=names)
+
+
+def _choose(end: _End, players: dict[str, int]) -> str:
     """`players` are the names that the KB has in this role."""
-    fitting = [
-        name for name, sure in candidates.items() if sure >= WHOLE or sure == USUAL and name in players
-    ]
-    return max(fitting, key=lambda name: (candidates[name], players.get(name, 0)), default=written)
+    fitting = [name for name, sure in end.names.items() if sure >= WHOLE or sure == USUAL and name in players]
+    return max(fitting, key=lambda name: (end.names[name], players.get(name, 0)), default=end.written)
 
 
 def _index(pairs: Iterable[tuple[Words, str]]) -> dict[Words, list[str]]:

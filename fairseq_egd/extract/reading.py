@@ -163,7 +163,7 @@ def _joined(text: str, windows: list[_Window], labels: list[Label], given: Seque
 
 
 def _settled(windows: list[_Window]) -> dict[Span, float]:
-    """Each mention's best log-odds, in order. Where windows disagree, one may have seen only part of a name."""
+    """Each mention's best log-odds, in order. Of windows that disagree, one may have cut a name."""
     odds: dict[Span, float] = {}
     for window in windows:
         for span, score in zip(window.spans, window.odds, strict=True):

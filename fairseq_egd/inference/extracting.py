@@ -1,4 +1,4 @@
-"""Extracting without a reader: the triples on the seq2seq extractor's beam, with their names tied to the text."""
+"""Extracting without a reader: the triples on the seq2seq beam, with their names tied to the text."""
 
 import math
 from collections import defaultdict
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from fairseq_egd.data.triples import Triple, clean_text
 from fairseq_egd.extract.linking import Linker
 from fairseq_egd.extract.reading import Claim, Entity
+from fairseq_egd.extract.reading import Reading as Claims
 from fairseq_egd.extract.results import Fact
 from fairseq_egd.inference.denial import is_denied
 from fairseq_egd.inference.knowledge import Knowledge
@@ -85,7 +86,8 @@ class Seq2SeqExtractor:
         if tail and is_denied([places[name] for name in triple[::2] if name in places], passage.text):
             return None
         claim = Claim(0, (relation, triple.tail * implied), 1, 0.0, head, tail or head)
-        linked = self._linker.link(claim, [Entity([head], 0.0), Entity([tail or head], 0.0)], text)
+        entities = [Entity([head], 0.0), Entity([tail or head], 0.0)]
+        (linked,) = self._linker.link(Claims(entities, [claim]), text)
         return Fact(linked.triple, 0.0, linked.head_span, linked.tail_span)
 
 

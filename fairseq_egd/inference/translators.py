@@ -57,7 +57,10 @@ class Translators:
         return Translator(self._transformers[TXT2KB].to(self._device), self._exact)
 
     def write(self, lists: Sequence[Triples], all_of_them: bool = False) -> list[list[Draft]]:
-        """The best text for each list, or the whole beam, best first. A list too long gets none, nor any without a generator."""
+        """The best text for each list, or the whole beam, best first; none without a generator.
+
+        A list that is too long gets none either.
+        """
         sources = dict(enumerate(self.subwords.encode_lists(lists)))
         sources = {at: source for at, source in sources.items() if len(source) <= MAX_TOKENS}
         sources = sources if KB2TXT in self._transformers else {}

@@ -1,4 +1,4 @@
-"""A KB's readable triples, indexed by name, by pair and by relation. Each index is built when first needed."""
+"""A KB's readable triples, indexed by name, by pair and by relation. Each index is built on first use."""
 
 import re
 from collections import Counter, defaultdict

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 
 from fairseq_egd.data.triples import clean_relation
-from fairseq_egd.kb.index import Amount, KBIndex
+from fairseq_egd.kb.index import Amount, KBIndex, as_amount
 from fairseq_egd.text.dates import ISO, date_patterns, puts_month_first, read_date, write_date
 from fairseq_egd.text.mentions import Span, overlap
-from fairseq_egd.text.numbers import Number, find_numbers, plain
+from fairseq_egd.text.numbers import Number, find_numbers, is_below_zero, plain
 from fairseq_egd.text.units import Unit, unit_at, units_in
+from fairseq_egd.text.words import words_of
 
 USED = 0.2  # the share of a relation's values from which a form is one that the KB uses
 
@@ -45,6 +47,8 @@ class ValueForms:
         unit = unit_at(text, number.end, self.language)
         if span[1] > (unit or number).end + 1 and self._number((number.end, span[1]), text):
             return None  # a range or a code
+        if is_below_zero(text, (unit or number).end) and not re.search(r"below|depth", relation):
+            number = number._replace(value=-abs(number.value))
         relation = self._with_unit(relation, unit)
         amounts = self.kb.usage(relation).amounts or usage.amounts
         spelled = self._unit(number, unit, relation, text)
@@ -55,6 +59,24 @@ class ValueForms:
                 f" ({spelled})" if any(one.bracketed or not one.unit for one in alike) else f" {spelled}"
             )
         return relation, digits, number[:2]
+
+    def spellings(self, value: str, heads: Iterable[str], relation: str) -> list[str]:
+        """How the KB may have this very value for these heads: `25 m` as `25.0 (metres)`, or as `25.0`."""
+        if not (amount := as_amount(value)):
+            return [value]
+
+        def is_same(known: Amount | None) -> bool:
+            if not known or words_of(known.number) != words_of(amount.number):
+                return False
+            own = self._unit_key(known.unit) if known.unit else self._units_named(relation)[1]
+            return not (amount.unit and own) or self._unit_key(amount.unit) == own
+
+        tails = (tail for head in heads for tail in self.kb.tails_of(head, relation))
+        return [tail for tail in tails if is_same(as_amount(tail))]
+
+    def _unit_key(self, spelled: str) -> tuple[str, ...]:
+        unit = unit_at(clean_relation(spelled), 0, self.language)
+        return unit.key if unit else (spelled,)
 
     def _number(self, span: Span, text: str) -> Number | None:
         numbers = find_numbers(text, self.language, self.decimal_comma)
@@ -90,8 +112,7 @@ class ValueForms:
                 return None
             known = [*units, *(one.unit for usage in self.kb.usages.values() for one in usage.amounts)]
             for spelled in filter(None, dict.fromkeys(known)):
-                own = unit_at(clean_relation(spelled), 0, self.language)
-                if own and own.key == unit.key:
+                if self._unit_key(spelled) == unit.key:
                     return spelled
             return text[unit.start : unit.end]
         following = clean_relation(text[number.end : number.end + 60]).lstrip("(")

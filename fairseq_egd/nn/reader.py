@@ -37,11 +37,9 @@ class Settings:
 
     labels: list[Label] = field(default_factory=lambda: [SAME])
     window: int = 128  # tokens
-    aliases: dict[str, dict[str, int]] = field(
-        default_factory=dict
-    )  # folded words -> name -> how often meant
+    aliases: dict[str, dict[str, int]] = field(default_factory=dict)  # folded words -> name -> times meant
     inflected: bool = False  # whether the texts' names mostly change their endings
-    calibration: list[float] = field(default_factory=lambda: [1.0, 1.0, 0.0])  # see extract/confidence.py
+    calibration: list[float] = field(default_factory=lambda: [1.0, 1.0, 0.0])  # see training/estimate.py
 
 
 class Encoded(NamedTuple):
@@ -132,7 +130,7 @@ def _octave(distance: Tensor) -> Tensor:
 
 
 class _Cues(nn.Module):
-    """Evidence for a label from the words of its own name standing by a mention. It needs no example of it."""
+    """Evidence for a label from the words of its own name standing by a mention, which needs no example."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -230,7 +228,7 @@ class Reader(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """From each window's spans with their words, to log-odds [windows, heads, tails, labels].
 
-        An implied value is scored where the head is its own tail. Also gives the Likeness of each pair's words.
+        An implied value is scored where the head is its own tail. Also gives each pair's Likeness.
         """
         most = max(1, *map(len, mentions))
         spans, alike = (
@@ -257,9 +255,7 @@ class Reader(nn.Module):
         names = [
             set(self.tokenizer.cut(f" {relation}").tokens.tolist()) for relation, _ in self.settings.labels
         ]
-        uses = Counter(
-            token for name in names for token in sorted(name) if token
-        )  # 0 may be the unknown word
+        uses = Counter(token for name in names for token in sorted(name - {0}))  # 0 may be the unknown word
         shares = torch.tensor(
             [[(token in name) * count**-0.3 for name in names] for token, count in uses.items()]
         )

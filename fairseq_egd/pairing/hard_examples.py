@@ -1,4 +1,4 @@
-"""Hard examples made from the user's own statements: denied, asked, supposed, reversed, conjoined or carried on."""
+"""Hard examples made from the user's own statements: denied, asked, supposed, reversed, joined, continued."""
 
 import random
 import re
@@ -206,7 +206,7 @@ class HardExamples:
         return _text([*clause.parts(), joint, self._other(clause, clause.second, rng), "."], clause.facts)
 
     def _carried_on(self, clause: Clause, rng: random.Random) -> Labelled:
-        """A second sentence about either entity, which it calls by a pronoun, a part of the name or its initials."""
+        """A second sentence about either entity, called by a pronoun, a part of its name or its initials."""
         named = rng.choice((clause.first, clause.second, clause.second))
         named = named if named.entity in self._about else clause.first
         if named.entity not in self._about:

@@ -1,4 +1,4 @@
-"""Setting texts aside together with their facts, so that the reader can be tried on facts that it never saw."""
+"""Setting texts aside together with their facts, so that the reader can be tried on facts it never saw."""
 
 import random
 from collections import defaultdict
@@ -14,7 +14,7 @@ FEW = 8  # a fact is hidden only if that takes no more texts than this
 def hold_out(
     labelled: Sequence[Labelled], already: Collection[str], rng: random.Random
 ) -> tuple[list[Labelled], list[Labelled]]:
-    """Those for training, and those set aside: the texts `already` chosen, and all that state some rare facts."""
+    """Those for training, and the rest: the texts `already` chosen, and all that state some rare facts."""
     stating: dict[Triple, list[int]] = defaultdict(list)
     for at, one in enumerate(labelled):
         for fact in one.facts:

@@ -117,7 +117,7 @@ class Labeller:
         return (sheet.spans[run[0]][0], sheet.spans[run[1]][1]) if run else None
 
     def _with_whole_number(self, mention: Mention, text: str) -> Mention:
-        """An amount is marked by its number alone. Whether the KB spells out a unit is not the text's affair."""
+        """An amount is marked by its number alone, whether or not the KB spells out a unit."""
         amount = as_amount(mention.entity)
         if amount and amount.unit:
             for start, end, _ in find_numbers(text, self.language, self.lexicon.decimal_comma):

@@ -1,4 +1,4 @@
-"""Varying labelled texts in ways that suit any language, so that the reader goes by wording and not by names."""
+"""Varying labelled texts in ways that suit any language, so that the reader goes by wording, not names."""
 
 import random
 import re

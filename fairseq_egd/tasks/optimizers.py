@@ -42,7 +42,7 @@ def fuse_adam(optimizer: FairseqOptimizer) -> None:
 
 @torch.no_grad()
 def step(optimizer: FairseqOptimizer, rate: float, share: float = 1.0, fast: Sequence[Tensor] = ()) -> None:
-    """Step at a `share` of the rate, but for the `fast` parts of the vector, whose step is stretched to all of it."""
+    """Step at a `share` of the rate. The step of the `fast` parts of the vector is stretched to all of it."""
     before = [weight.clone() for weight in fast if share != 1]
     optimizer.set_lr(rate * share)
     optimizer.step()

@@ -17,6 +17,7 @@ _DIGITS = regex.compile(
     r"(?<![\d.,]|[\p{Ll}\p{Lu}])(?:(?<![^\s(\[:=])[-−])?"
     r"(?:\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*(?:[eE][-+]?\d\d?\b)?)"
 )
+_BELOW_ZERO = regex.compile(r"\)? below (?:(?:the )?sea level|zero|freezing)\b")
 _LETTERS = regex.compile(r"\p{L}+(?:-\p{L}+)*")
 
 
@@ -30,6 +31,11 @@ def plain(value: Decimal) -> str:
     """Without an exponent or needless zeros."""
     digits = f"{value:f}"
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def is_below_zero(text: str, at: int) -> bool:
+    """Whether the words after an amount, which ends at this place, stand for its minus sign."""
+    return bool(_BELOW_ZERO.match(text, at))
 
 
 @lru_cache(maxsize=64)

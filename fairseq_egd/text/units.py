@@ -12,6 +12,7 @@ from fairseq_egd.text.languages import locale_of
 
 _PER = regex.compile(r" ?/ ?| per ")
 _OPENING = regex.compile(r"[\s-]?\(?")
+_TYPED_POWERS = str.maketrans("²³", "23")
 _AMBIGUOUS = {"in", "at", "a", "to", "c", "point", "points", "part", "parts"}  # far oftener plain words
 
 
@@ -55,4 +56,5 @@ def _names(language: str) -> tuple[dict[str, tuple[str, ...]], regex.Pattern]:
                     if written.startswith(str(count)):
                         names.setdefault(" ".join(written[1:].casefold().split()), key)
     names = {name: key for name, key in names.items() if name and name not in _AMBIGUOUS}
-    return names, regex.compile(r"\L<names>(?![\p{Ll}\p{Lu}²³])", regex.I, names=list(names))
+    names |= {name.translate(_TYPED_POWERS): key for name, key in names.items()}
+    return names, regex.compile(r"\L<names>(?![\p{Ll}\p{Lu}²³\d])", regex.I, names=list(names))

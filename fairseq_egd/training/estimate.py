@@ -1,4 +1,4 @@
-"""Trying the reader on held-out texts: its confidences are fitted there, and its F1 on new facts estimated."""
+"""Trying the reader on held-out texts, to fit its confidences and estimate its F1 on new facts."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -58,8 +58,9 @@ def report(estimate: Mapping[str, Any]) -> str:
     """The estimate in words."""
     f1, facts, rare = estimate["f1"], estimate["facts"], estimate["rare_relations"]
     lines = [
-        f"On {estimate['texts']:,} held-out texts, with {facts:,} facts that were hidden from it, the reader gets "
-        f"F1 {f1:.2f} (precision {estimate['precision']:.2f}, recall {estimate['recall']:.2f})."
+        f"On {estimate['texts']:,} held-out texts, with {facts:,} facts that were hidden from it, "
+        f"the reader gets F1 {f1:.2f} (precision {estimate['precision']:.2f}, "
+        f"recall {estimate['recall']:.2f})."
     ]
     if facts < ENOUGH_FACTS:
         lines = [

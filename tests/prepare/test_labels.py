@@ -16,8 +16,9 @@ from fairseq_egd.pairing.labelling import Labeller
 from fairseq_egd.training.lessons import ReaderCorpus
 
 KB = parse_list(
-    "Jon Varga | employer | Tarvo Clock Works ; Jon Varga | born | 1950-03-04 ; Jon Varga | home | Ithaca, New York ; "
-    "Jon Varga | state | New York ; Tarvo Clock Works | staff | 2500000 ; Jon Varga | height | 170.0 (centimetres)"
+    "Jon Varga | employer | Tarvo Clock Works ; Jon Varga | born | 1950-03-04 ; "
+    "Jon Varga | home | Ithaca, New York ; Jon Varga | state | New York ; "
+    "Tarvo Clock Works | staff | 2500000 ; Jon Varga | height | 170.0 (centimetres)"
 )
 LABELLER = Labeller(KBIndex(KB), Lexicon(), "en")
 
