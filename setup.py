@@ -11,7 +11,7 @@ EXTRAS = {
     "planner": ["spacy>=3.8,<3.9", "lemminflect>=0.2.3", "inflect>=7"],
     "pretrained": [],  # what it once added is now always installed
     "tensorboard": ["tensorboardX>=2.6"],
-    "test": ["pytest>=8", "selenium>=4.20"],
+    "test": ["pytest>=8", "pytest-xdist>=3.5", "selenium>=4.20"],
     "benchmarks": ["ctranslate2>=4", "transformers>=5"],
     "lint": ["ruff", "mypy"],
 }

@@ -10,6 +10,8 @@ PRETRAINED_BELOW = 10_000  # texts; see "Small corpora" in docs/results.md
 READER_BYTES = 8_000_000  # of text that the reader goes through in `quick`
 SMALL_CORPUS = 1_000_000  # bytes
 MOST_PASSES = 20  # of the reader over a small corpus; by then it knows every text
+FEWEST_UPDATES, SMALLEST_BATCH = 600, 192  # a tiny corpus gets smaller batches, down to this many tokens
+BYTES_A_TOKEN = 3  # roughly, with the hard examples
 
 
 class Stage(NamedTuple):
@@ -80,6 +82,7 @@ def reader(texts: int, size: int, recipe: str, scratch: bool, fast: bool) -> Sta
     seen *= (1 if recipe == "quick" else 4) * (2 if scratch else 1)
     passes = max(1, min(MOST_PASSES, seen / size))
     tokens = 2048 if recipe == "best" and size > SMALL_CORPUS else 1024 if scratch else 640
+    tokens = min(tokens, max(SMALLEST_BATCH, round(passes * size / BYTES_A_TOKEN / FEWEST_UPDATES)))
     model = "--layers 3 --optimizer muon --extractor-lr 4e-3" if scratch else "--optimizer adam"
     flags = f"--extractor reader --only extract --arch egd_tiny {model} --max-tokens {tokens} --swap-rate 0.3"
     return _pretrain(max(passes * texts, 2000), f"{flags} --pairing grounded")._replace(name="reader")

@@ -12,6 +12,14 @@ import fairseq_egd
 from fairseq_egd.cli.main import main
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a trained model go to one worker, so that it is trained once."""
+    for item in items:
+        group = "sample" if "sample_model" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def public_data():
     if not os.environ.get("EGD_DATA"):

@@ -10,7 +10,7 @@ from fairseq_egd.extract.linking import Linked, Linker
 from fairseq_egd.extract.reading import LEAST_CLAIM, Reading, read
 from fairseq_egd.extract.results import Fact
 from fairseq_egd.kb.index import KBIndex
-from fairseq_egd.nn.reader import Reader
+from fairseq_egd.nn.reader import Reader, Settings
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.labelling import Labeller
 
@@ -24,14 +24,14 @@ class Candidate(NamedTuple):
 
 
 class ReaderExtractor:
-    def __init__(self, reader: Reader, kb: KBIndex, lexicon: Lexicon, exact: bool = False) -> None:
-        self.reader, self.kb, self.exact = reader, kb, exact
+    def __init__(self, reader: Reader, kb: KBIndex, lexicon: Lexicon, exact: bool = False, calibrated: bool = True) -> None:
+        self.reader, self.kb, self.exact, self.calibrated = reader, kb, exact, calibrated
         self._labeller = Labeller(kb, lexicon, reader.tokenizer.language)
         self._linker = Linker(kb, lexicon, reader.settings, reader.tokenizer.language)
 
     def extract(self, texts: Sequence[str]) -> list[list[Fact]]:
         """The readable triples that each text may state, in its order."""
-        weights = self.reader.settings.calibration
+        weights = (self.reader.settings if self.calibrated else Settings()).calibration
         return [
             [
                 Fact(linked.triple, chance, linked.head_span, linked.tail_span)

@@ -55,6 +55,7 @@ class HardExamples:
             makers |= {self._conjoined: 2, self._contrasted: 1, self._carried_on: 4, self._other_number: 1}
             makers |= {self._relative_clause: 1}
         self._makers = makers
+        self._full_width = 2 * sum(one.text.endswith("。") for one in corpus) > len(corpus)
 
     @property
     def statements(self) -> int:
@@ -64,9 +65,10 @@ class HardExamples:
     def make(self, rng: random.Random) -> Labelled:
         (maker,) = rng.choices(list(self._makers), list(self._makers.values()))
         clause = self._clause(rng)
-        return maker(
+        made = maker(
             clause if maker in (self._carried_on, self._relative_clause) else self._renamed(clause, rng), rng
         )
+        return made.reworded(map(_in_full_width, made.parts())) if self._full_width else made
 
     def _clause(self, rng: random.Random) -> Clause:
         if self.english and (not self._clauses or rng.random() < BY_NAME):
@@ -265,6 +267,11 @@ class HardExamples:
 
 def _text(parts: Sequence[Part], facts: Triples = ()) -> Labelled:
     return Labelled("", (), tuple(dict.fromkeys(facts)), complete=True).reworded(parts)
+
+
+def _in_full_width(part: Part) -> Part:
+    """With the signs of Chinese and Japanese."""
+    return re.sub(r"([.;?]) ?", lambda sign: "。、？"[".;?".index(sign[1])], part) if isinstance(part, str) else part
 
 
 def _negated(middle: str, rng: random.Random) -> str:

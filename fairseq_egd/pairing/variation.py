@@ -10,6 +10,8 @@ from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.pairing.inventing import Inventors
 from fairseq_egd.pairing.redrawing import redraw_digits
 from fairseq_egd.text.mentions import Likeness, likeness, without_qualifier
+from fairseq_egd.text.sentences import space_after
+from fairseq_egd.text.words import is_unspaced
 
 Role = tuple[str, bool]  # a relation, and whether it is the head's side
 
@@ -46,6 +48,8 @@ class Variation:
         if is_value(words):
             return redraw_digits(words, rng) if not re.search(r"\b[12]\d{3}\b", words) else words
         name = self._inventors.for_name(words).name(rng)
+        if is_unspaced(words):
+            return name.partition(" ")[0]
         if words.islower():
             return name.lower()
         return _abbreviated(name, rng) if words.istitle() and rng.random() < ABBREVIATED else name
@@ -71,7 +75,7 @@ class Variation:
         facts = tuple(dict.fromkeys(first.facts + second.facts))
         unsure = tuple(fact for fact in first.unsure + second.unsure if fact not in facts)
         both = Labelled("", (), facts, unsure, first.complete and second.complete)
-        return both.reworded([*first.parts(), " ", *second.parts()])
+        return both.reworded([*first.parts(), space_after(first.text), *second.parts()])
 
 
 def recased(one: Labelled, rng: random.Random) -> Labelled:

@@ -59,6 +59,11 @@ def splits_word(text: str, at: int) -> bool:
     return bool(_INSIDE_WORD.match(text, at))
 
 
+def is_unspaced(text: str) -> bool:
+    """Whether it is all in a script that marks no word's end."""
+    return bool(regex.fullmatch(rf"[{_UNSPACED}]+", text))
+
+
 def is_number(word: str) -> bool:
     return word[-1].isdecimal()
 

@@ -93,7 +93,8 @@ class Course(ABC):
     @cached_property
     def extractor(self) -> ReaderExtractor:
         assert self.model.reader and self.corpus
-        return ReaderExtractor(self.model.reader, self.corpus.kb, self.corpus.lexicon)
+        # Validation calibrates it, and what is learned must not depend on how often that runs.
+        return ReaderExtractor(self.model.reader, self.corpus.kb, self.corpus.lexicon, calibrated=False)
 
     def rng(self, *purpose: object) -> random.Random:
         return random.Random(repr((self.pacing.seed, *purpose)))

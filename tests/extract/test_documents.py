@@ -40,7 +40,7 @@ def train(egd, tmp_path):
             "--from-scratch",
             "--only",
             "extract",
-            "--reader-flags=--pass-size 700 --layers 2",
+            "--reader-flags=--pass-size 500 --layers 2",
             *flags,
         )
         assert done.status == 0, done.err
