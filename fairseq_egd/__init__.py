@@ -7,7 +7,7 @@ from fairseq_egd.errors import UserError
 if TYPE_CHECKING:
     from fairseq_egd.api import EGD
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["EGD", "UserError", "__version__"]
 
 

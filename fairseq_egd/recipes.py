@@ -8,8 +8,9 @@ WEBNLG_TEXTS, WEBNLG_BYTES = 34_000, 4_000_000  # the size at which the recipes 
 PRETRAINED = "google-t5/t5-small"
 PRETRAINED_BELOW = 10_000  # texts; see "Small corpora" in docs/results.md
 READER_BYTES = 8_000_000  # of text that the reader goes through in `quick`
-SMALL_CORPUS = 1_000_000  # bytes
-MOST_PASSES = 20  # of the reader over a small corpus; by then it knows every text
+SLOW_SHARES = {False: 0.6, True: 0.36}  # of that without bf16, by whether the encoder is the larger one
+SMALL_CORPUS = 750_000  # bytes
+MOST_PASSES = 16  # of the reader over a small corpus; by then it knows every text
 FEWEST_UPDATES, SMALLEST_BATCH = 600, 192  # a tiny corpus gets smaller batches, down to this many tokens
 BYTES_A_TOKEN = 3  # roughly, with the hard examples
 
@@ -76,9 +77,9 @@ def fine_tuning(texts: int, networks: int, recipe: str) -> list[Stage]:
     )
 
 
-def reader(texts: int, size: int, recipe: str, scratch: bool, fast: bool) -> Stage:
+def reader(texts: int, size: int, recipe: str, scratch: bool, larger: bool, fast: bool) -> Stage:
     """The stage that trains the reader alone, on `size` bytes of text. `fast` hardware has bf16."""
-    seen = (READER_BYTES if fast else 0.6 * READER_BYTES) * max(1, size / WEBNLG_BYTES) ** 0.5
+    seen = READER_BYTES * (1 if fast else SLOW_SHARES[larger]) * max(1, size / WEBNLG_BYTES) ** 0.5
     seen *= (1 if recipe == "quick" else 4) * (2 if scratch else 1)
     passes = max(1, min(MOST_PASSES, seen / size))
     tokens = 2048 if recipe == "best" and size > SMALL_CORPUS else 1024 if scratch else 640
@@ -88,9 +89,9 @@ def reader(texts: int, size: int, recipe: str, scratch: bool, fast: bool) -> Sta
     return _pretrain(max(passes * texts, 2000), f"{flags} --pairing grounded")._replace(name="reader")
 
 
-def affords_larger_encoder(size: int, recipe: str, fast: bool) -> bool:
-    """It learns more from a text in twice the time, which pays where the texts are few."""
-    return recipe == "best" or fast and size <= SMALL_CORPUS
+def affords_larger_encoder(size: int, recipe: str) -> bool:
+    """It learns more from a text in over twice the time, which pays where the texts are few."""
+    return recipe == "best" or size <= SMALL_CORPUS
 
 
 RECIPES: dict[str, Callable[[int, int], list[Stage]]] = {"quick": quick, "best": best, "paper": paper}

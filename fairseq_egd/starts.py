@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.errors import UserError
-from fairseq_egd.nn.bert import SCRATCH, default_encoder, fetch_encoder
+from fairseq_egd.nn.bert import LARGER_WIDTH, SCRATCH, default_encoder, encoder_width, fetch_encoder
 from fairseq_egd.nn.checkpoint import Checkpoint
 from fairseq_egd.nn.hardware import best_device, has_bf16
 from fairseq_egd.nn.t5 import fetch
@@ -61,19 +61,20 @@ class Start:
             stages = self._transformer_stages(recipe, data, 1 if self.only_extract else 2)
             return _with_first_flags(stages[:1], "--only extract") if self.only_extract else stages
         texts, size = (data.meta["counts"][name] for name in ("texts", "bytes"))
-        fast = has_bf16(best_device())
         if kept := self._old and self._old.reader:
             # The rate that suits new weights would wipe out what these know.
-            scratch, flags = not kept.encoder.shape.pretrained, "--extractor-lr 5e-4"
+            scratch, larger = not kept.encoder.shape.pretrained, kept.encoder.shape.width >= LARGER_WIDTH
+            flags = "--extractor-lr 5e-4"
         elif self.scratch:
-            scratch, flags = True, f"--encoder {SCRATCH}"
+            scratch, larger, flags = True, False, f"--encoder {SCRATCH}"
         else:
-            larger = affords_larger_encoder(size, recipe, fast)
-            encoder = self.encoder or default_encoder(data.meta["source"]["language"], larger)
+            language = data.meta["source"]["language"]
+            encoder = self.encoder or default_encoder(language, affords_larger_encoder(size, recipe))
             log.info(f"The reader starts from {encoder}, which is downloaded once unless it is a folder")
-            fetch_encoder(encoder)
-            scratch, flags = False, f"--encoder {shlex.quote(encoder)}"
-        first = _with_first_flags([reader(texts, size, recipe, scratch, fast)], flags)
+            scratch, larger = False, encoder_width(encoder) >= LARGER_WIDTH
+            flags = f"--encoder {shlex.quote(encoder)}"
+        stage = reader(texts, size, recipe, scratch, larger, has_bf16(best_device()))
+        first = _with_first_flags([stage], flags)
         if self.only_extract:
             return first
         return first + _with_first_flags(self._transformer_stages(recipe, data, 1), "--only describe")

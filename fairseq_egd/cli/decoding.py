@@ -54,11 +54,15 @@ def batches(
     size: int,
     files: Sequence[Path | None],
     weight: Callable[[Item], float] = lambda _: 1,
+    first: int | None = None,
 ) -> Iterator[list[Item]]:
-    """Full batches, or what has come so far whenever standard input has nothing more to give yet."""
+    """Full batches, or what has come so far whenever standard input has nothing more to give yet.
+
+    They double from the size of the `first`, so that progress shows early.
+    """
     done, reported = 0, time.monotonic()
     from_stdin = any(file is None or str(file) == "-" for file in files)
-    for batch, full in _batches(inputs, size, from_stdin, weight):
+    for batch, full in _batches(inputs, first or size, size, from_stdin, weight):
         yield batch
         sys.stdout.flush()
         done += len(batch)
@@ -68,7 +72,7 @@ def batches(
 
 
 def _batches(
-    inputs: Iterable[Item], size: int, from_stdin: bool, weight: Callable[[Item], float]
+    inputs: Iterable[Item], size: int, largest: int, from_stdin: bool, weight: Callable[[Item], float]
 ) -> Iterator[tuple[list[Item], bool]]:
     batch, held = [], 0.0
     try:
@@ -77,7 +81,7 @@ def _batches(
             held += weight(one)
             if held >= size or (from_stdin and _stdin_waits()):
                 yield batch, held >= size
-                batch, held = [], 0
+                batch, held, size = [], 0, min(2 * size, largest)
     except UserError:
         yield batch, False  # the inputs before a bad line still get their outputs
         raise

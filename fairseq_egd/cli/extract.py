@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,8 @@ from fairseq_egd.cli.decoding import add_decoding_options, batches, load_model
 from fairseq_egd.cli.reading import reading_options
 from fairseq_egd.data.triples import Entry
 from fairseq_egd.data.writing import OUTPUT_FORMATS, TripleWriter
+
+FIRST_BATCH = 32
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,9 +61,11 @@ def run(args: argparse.Namespace) -> None:
         )
     )
     writer = TripleWriter(sys.stdout, args.to)
-    for batch in batches(
-        inputs, model.batch_size, files, lambda rows: 1 + sum(len(text) for _, text in rows) / USUAL_TEXT
-    ):
+
+    def weight(rows: Sequence[tuple[object, str]]) -> float:
+        return 1 + sum(len(text) for _, text in rows) / USUAL_TEXT
+
+    for batch in batches(inputs, model.batch_size, files, weight, FIRST_BATCH):
         joined = [join_sentences([text for _, text in rows]) for rows in batch]
         for rows, (_, starts), found in zip(
             batch, joined, extract([text for text, _ in joined]), strict=True

@@ -24,14 +24,13 @@ class Labelled(NamedTuple):
     text: str
     mentions: tuple[Mention, ...] = ()  # in order, and not overlapping
     facts: Triples = ()  # taken as stated; a tail without a mention is implied
-    unsure: Triples = ()  # true, but perhaps not stated here: neither taught nor counted against
     complete: bool = False  # whether the text is known to state nothing else
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Labelled":
-        facts, unsure = (tuple(Triple(*triple) for triple in row[key]) for key in ("facts", "unsure"))
+        facts = tuple(Triple(*triple) for triple in row["facts"])
         mentions = tuple(Mention(*mention) for mention in row["mentions"])
-        return cls(row["text"], mentions, facts, unsure, row["complete"])
+        return cls(row["text"], mentions, facts, row["complete"])
 
     def written(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]

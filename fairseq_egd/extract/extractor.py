@@ -24,7 +24,9 @@ class Candidate(NamedTuple):
 
 
 class ReaderExtractor:
-    def __init__(self, reader: Reader, kb: KBIndex, lexicon: Lexicon, exact: bool = False, calibrated: bool = True) -> None:
+    def __init__(
+        self, reader: Reader, kb: KBIndex, lexicon: Lexicon, exact: bool = False, calibrated: bool = True
+    ) -> None:
         self.reader, self.kb, self.exact, self.calibrated = reader, kb, exact, calibrated
         self._labeller = Labeller(kb, lexicon, reader.tokenizer.language)
         self._linker = Linker(kb, lexicon, reader.settings, reader.tokenizer.language)

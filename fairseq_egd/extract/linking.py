@@ -15,15 +15,16 @@ from fairseq_egd.nn.reader import Settings
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.grounding.variants import ending_of
 from fairseq_egd.text.dates import whole_date
-from fairseq_egd.text.mentions import Span, without_qualifier
+from fairseq_egd.text.mentions import Likeness, Span, likeness, without_qualifier
 from fairseq_egd.text.words import Words, is_number, name_words, words_of
 
 # How surely words are a name. What is less sure needs more from the KB.
 WHOLE = 3  # all of its words, inflected if the language does that
 USUAL = 2  # it lacks only a bracket, or the texts often write it so: it must play that role in the KB
-SHORTENED = 1  # what precedes its comma, or how one text wrote it: the KB must hold the very triple
+SHORTENED = 1  # a part of it, or how one text wrote it: the KB must hold the very triple
 STEM = 3  # letters that inflection leaves alone, at the least
 MOST_CANDIDATES = 50
+_LIST = re.compile(r", .* (or|and) ")
 
 
 class Linked(NamedTuple):
@@ -94,6 +95,11 @@ class Linker:
     def _look_up(self, written: str) -> dict[str, int]:
         words = name_words(written)
         found = dict.fromkeys(self._shortened.get(words, ())[:MOST_CANDIDATES], SHORTENED)
+        if len(words) > 1 and words not in self.kb.named:
+            # `Tarvo Works` may be `Tarvo Clock Works`, but `York` is not `New York`.
+            alike = self._longer.get(words[:2], []) + self._longer.get((words[0], words[-1]), [])
+            longer = (name for name in alike[:MOST_CANDIDATES] if likeness(written, name) == Likeness.PART)
+            found |= dict.fromkeys(longer, SHORTENED)
         if self.settings.inflected and words:
             for name in self._by_stems.get(_stems(words), ())[:MOST_CANDIDATES]:
                 if _inflects(own := words_of(without_qualifier(name)), words):
@@ -110,10 +116,20 @@ class Linker:
 
     @cached_property
     def _shortened(self) -> dict[Words, list[str]]:
-        parted = (
-            name for name in self.kb.entities if ", " in name and not re.search(r", .* (or|and) ", name)
-        )
+        parted = (name for name in self.kb.entities if ", " in name and not _LIST.search(name))
         return _index((words_of(name.partition(", ")[0]), name) for name in parted)
+
+    @cached_property
+    def _longer(self) -> dict[Words, list[str]]:
+        """Names of three words or more, by their first word with their second, and with their last."""
+        return _index(
+            ((words[0], other), name)
+            for words, names in self.kb.named.items()
+            if len(words) > 2
+            for other in {words[1], words[-1]}
+            for name in names
+            if kind_of(name) == "name" and not _LIST.search(name)
+        )
 
     @cached_property
     def _by_stems(self) -> dict[Words, list[str]]:

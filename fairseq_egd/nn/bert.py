@@ -15,15 +15,17 @@ from fairseq_egd.text.languages import primary
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-LARGER = "distilbert/distilroberta-base"
+LARGER = "cross-encoder/nli-MiniLM2-L6-H768"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISIONS = {
     ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    LARGER: "fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b",
+    LARGER: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 SCRATCH = "scratch"  # in place of a name: random weights
 SMALL_ENCODER = 1_000_000  # layers times the width squared; of a larger one the lowest third is frozen
+LARGER_WIDTH = 768
+RANK = 16  # of what each pretrained matrix learns
 KINDS = ("bert", "distilbert", "roberta", "xlm-roberta", "camembert")
 # Our name for each part of a layer, and the names that BERT and DistilBERT have for it.
 PARTS = {
@@ -57,6 +59,11 @@ def fetch_encoder(name_or_folder: str) -> dict[str, Path]:
     return files
 
 
+def encoder_width(name_or_folder: str) -> int:
+    config = json.loads(fetch_encoder(name_or_folder)["config.json"].read_bytes())
+    return config.get("hidden_size") or config["dim"]
+
+
 def load_encoder(name_or_folder: str, language: str) -> tuple[Encoder, Tokenizer]:
     files = fetch_encoder(name_or_folder)
     config = json.loads(files["config.json"].read_bytes())
@@ -76,7 +83,9 @@ def load_encoder(name_or_folder: str, language: str) -> tuple[Encoder, Tokenizer
     hidden, epsilon = len(state["layers.0.widen.bias"]), config.get("layer_norm_eps", 1e-12)
     frozen = layers // 3 if layers * words.shape[1] ** 2 > SMALL_ENCODER else 0
     encoder = Encoder(
-        EncoderShape(len(words), words.shape[1], layers, heads, hidden, len(places), epsilon, frozen=frozen)
+        EncoderShape(
+            len(words), words.shape[1], layers, heads, hidden, len(places), epsilon, frozen=frozen, rank=RANK
+        )
     )
     encoder.load_state_dict(encoder.state_dict() | state)
     return encoder, Tokenizer.pretrained(files["tokenizer.json"].read_text(encoding="utf-8"), language)

@@ -1,6 +1,7 @@
 """The reader's encoder: a Transformer of BERT's kind, which RoBERTa, XLM-R, DistilBERT and MiniLM share."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -8,6 +9,8 @@ from torch.nn import functional as F
 
 from fairseq_egd.nn.pieces import SHAPES
 from fairseq_egd.nn.transformer import Transform, unchanged
+
+GAIN = 32  # LoRA's alpha
 
 
 @dataclass(frozen=True)
@@ -20,15 +23,37 @@ class EncoderShape:
     positions: int = 512
     epsilon: float = 1e-12
     pretrained: bool = True
-    frozen: int = 0  # the lowest layers, which do not learn and so cost a third as much
+    frozen: int = 0  # the lowest layers, which do not learn and so cost half as much
+    rank: int = (
+        0  # if set, the matrices of the other layers stay too, and a low-rank term is learned for each
+    )
+
+
+class _Adapted(nn.Linear):
+    """LoRA. Its matrix needs no gradient, which saves a third of a step."""
+
+    def __init__(self, inputs: int, outputs: int, rank: int) -> None:
+        super().__init__(inputs, outputs)
+        self.weight.requires_grad_(False)
+        self.down, self.up = nn.Linear(inputs, rank, bias=False), nn.Linear(rank, outputs, bias=False)
+        nn.init.zeros_(self.up.weight)
+        self.gain = GAIN / rank
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = x.flatten(0, -2)
+        change = self.down(rows) * self.gain
+        return (
+            super().forward(rows).addmm_(change, self.up.weight.T.to(change.dtype)).unflatten(0, x.shape[:-1])
+        )
 
 
 class _Layer(nn.Module):
-    def __init__(self, shape: EncoderShape) -> None:
+    def __init__(self, shape: EncoderShape, rank: int) -> None:
         super().__init__()
         width, self.heads = shape.width, shape.heads
-        self.attend, self.mix = nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.widen, self.narrow = nn.Linear(width, shape.hidden), nn.Linear(shape.hidden, width)
+        linear = partial(_Adapted, rank=rank) if rank else nn.Linear
+        self.attend, self.mix = linear(width, 3 * width), linear(width, width)
+        self.widen, self.narrow = linear(width, shape.hidden), linear(shape.hidden, width)
         self.first_norm, self.second_norm = (nn.LayerNorm(width, shape.epsilon) for _ in range(2))
 
     def forward(self, x: Tensor, bias: Tensor, drop: Transform) -> Tensor:
@@ -44,6 +69,7 @@ class _Layer(nn.Module):
 
 class Encoder(nn.Module):
     words: Tensor
+    places: Tensor
 
     def __init__(self, shape: EncoderShape) -> None:
         super().__init__()
@@ -51,16 +77,18 @@ class Encoder(nn.Module):
         if shape.pretrained:
             # Frozen, or the few words of a corpus would drift away from the many that it lacks.
             self.register_buffer("words", torch.empty(shape.vocabulary, shape.width, dtype=torch.float16))
-            self.places = nn.Parameter(torch.zeros(shape.positions, shape.width))
+            self.register_buffer("places", torch.empty(shape.positions, shape.width))
         else:
             self.words = nn.Parameter(0.1 * torch.randn(shape.vocabulary, shape.width))
             # A small corpus cannot teach a vector for each position, so neighbours are mixed in directly.
             self.neighbours = nn.Linear(3 * shape.width, shape.width)
         self.shapes = nn.Parameter(torch.zeros(SHAPES, shape.width))  # an uncased vocabulary hides capitals
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
-        self.layers = nn.ModuleList(_Layer(shape) for _ in range(shape.layers))
+        self.layers = nn.ModuleList(
+            _Layer(shape, shape.rank * (at >= shape.frozen)) for at in range(shape.layers)
+        )
         if shape.frozen:
-            for weight in (self.places, *self.norm.parameters(), *self.layers[: shape.frozen].parameters()):
+            for weight in (*self.norm.parameters(), *self.layers[: shape.frozen].parameters()):
                 weight.requires_grad_(False)
 
     def forward(self, tokens: Tensor, shapes: Tensor, present: Tensor, drop: Transform) -> Tensor:

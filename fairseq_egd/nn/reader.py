@@ -23,7 +23,6 @@ FARTHEST, MOST_SENTENCES = 12, 4  # distances are told apart up to this many hal
 DROPOUT = 0.1
 CUE = 3.0  # the log-odds that a label's whole name is worth, for a gate of 1
 UNLIKE = 0.35  # the cosine up to which two words' embeddings have nothing to do with each other
-ENCODER_RATE = 60  # over the encoder's width
 RARE = -5.0  # the log-odds at which every label starts
 
 Label = tuple[str, str]  # a relation and "", or a relation and a value that texts only imply
@@ -178,19 +177,6 @@ class Reader(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.label_biases.device
-
-    @property
-    def encoder_rate(self) -> float:
-        """The share of the learning rate for pretrained weights. Wider encoders forget sooner."""
-        return ENCODER_RATE / self.encoder.shape.width if self.encoder.shape.pretrained else 1.0
-
-    def new_weights(self) -> list[nn.Parameter]:
-        """Those that no pretrained encoder brings."""
-        return [
-            w
-            for name, w in self.named_parameters()
-            if not name.startswith("encoder.") or w is self.encoder.shapes
-        ]
 
     @cached_property
     def label_numbers(self) -> dict[Label, int]:

@@ -23,7 +23,7 @@ class Lesson(NamedTuple):
     text: str
     window: Pieces
     mentions: Sequence[tuple[int, int, int]]  # first token, last token, entity
-    stated: dict[Cell, float]  # each with its weight, which is 0 for what may or may not be stated
+    stated: dict[Cell, float]  # each with its weight
     vouched: Sequence[Sequence[int]] = ()  # for each entity, the labels for which the KB lists its tails
     doubt: float = 1.0  # the weight of every other negative
 

@@ -271,7 +271,11 @@ def _text(parts: Sequence[Part], facts: Triples = ()) -> Labelled:
 
 def _in_full_width(part: Part) -> Part:
     """With the signs of Chinese and Japanese."""
-    return re.sub(r"([.;?]) ?", lambda sign: "。、？"[".;?".index(sign[1])], part) if isinstance(part, str) else part
+    return (
+        re.sub(r"([.;?]) ?", lambda sign: "。、？"[".;?".index(sign[1])], part)
+        if isinstance(part, str)
+        else part
+    )
 
 
 def _negated(middle: str, rng: random.Random) -> str:

@@ -1,5 +1,6 @@
 """Labels for the reader: where a text mentions the KB's entities, and which of their facts it states."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal, InvalidOperation
@@ -7,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from fairseq_egd.data.labelled import Labelled, Mention
 from fairseq_egd.data.triples import Pair, Triples
 from fairseq_egd.kb.index import KBIndex, as_amount
+from fairseq_egd.pairing.english import AUXILIARIES
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.text.dates import read_date
 from fairseq_egd.text.mentions import Span, acronyms, loose_mention, overlap, without_qualifier
@@ -17,6 +19,7 @@ from fairseq_egd.text.words import is_number, name_words, spans_of, words_of
 # about names that are there only in part. A document says far more than grounding can choose.
 WELL_EXPLAINED = 0.6
 ROUNDING = Decimal("0.01")  # the share by which a text's number may differ from the KB's
+_COPULA = re.compile(rf" (?:{'|'.join(AUXILIARIES)}) (?:an? |the )?")
 
 
 class Labeller:
@@ -35,8 +38,7 @@ class Labeller:
                 triples = self._anchored(triples, mentions)
             # A fact that no text was grounded in has only texts like this one to state it.
             facts = [triple for triple in others if not trusted or triple not in chosen]
-            unsure = tuple(triple for triple in others if triple not in facts)
-            labelled.append(Labelled(text, mentions, (*triples, *facts), unsure))
+            labelled.append(Labelled(text, mentions, (*triples, *facts)))
         return labelled
 
     def label_pair(self, pair: Pair) -> Labelled:
@@ -148,6 +150,12 @@ def _unpadded(mention: Mention, text: str) -> Mention:
     """`Angola is in Indiana` has all the words of `Angola, Indiana`, but only the first is its mention."""
     first, comma, _ = mention.entity.partition(", ")
     written = text[mention.start : mention.end]
+    if (verb := _COPULA.search(written)) and verb[0] not in mention.entity:  # `the language is Spanish`
+        parts = (
+            mention._replace(end=mention.start + verb.start()),
+            mention._replace(start=mention.start + verb.end()),
+        )
+        return parts[written[0].islower()]
     if comma and written.startswith(first) and not written.startswith(f"{first},") and written != first:
         rest = written[len(first) :]
         if rest.startswith(". ") or any(

@@ -73,8 +73,7 @@ class Variation:
     def joined(self, first: Labelled, second: Labelled) -> Labelled:
         """One text after the other. What the KB has between them is not stated."""
         facts = tuple(dict.fromkeys(first.facts + second.facts))
-        unsure = tuple(fact for fact in first.unsure + second.unsure if fact not in facts)
-        both = Labelled("", (), facts, unsure, first.complete and second.complete)
+        both = Labelled("", (), facts, first.complete and second.complete)
         return both.reworded([*first.parts(), space_after(first.text), *second.parts()])
 
 

@@ -26,7 +26,7 @@ from fairseq_egd.nn.search import Search
 from fairseq_egd.tasks import guards
 from fairseq_egd.tasks.batches import Inputs, Slots, in_order
 from fairseq_egd.tasks.generation import Generator, Side
-from fairseq_egd.tasks.optimizers import fuse_adam, step
+from fairseq_egd.tasks.optimizers import fuse_adam
 from fairseq_egd.training.course import Course, Pacing
 from fairseq_egd.training.estimate import calibrate_and_estimate
 from fairseq_egd.training.lessons import ReaderCorpus
@@ -207,15 +207,12 @@ class EGDTask(FairseqTask):
         for direction, gradient in gradients.items():
             for name, learner in learners.items():
                 learner.vector.grad = gradient if name == direction else None
-            reader = self.model.checkpoint.reader if direction == TXT2KB else None
-            usual = self.reader_rate if reader else scheduled
-            peak = self.cfg.extractor_lr or usual if direction == TXT2KB else usual
+            usual = self.reader_rate if self.model.checkpoint.reader else scheduled
+            peak = self.cfg.extractor_lr or usual if direction == TXT2KB else scheduled
             rate = peak * self.course.rate_factor(self.epoch, self._last_batch)
             metrics.log_scalar("rate", rate, weight=0, priority=301)
-            if reader:
-                step(optimizer, rate, reader.encoder_rate, reader.new_weights())
-            else:
-                step(optimizer, rate)
+            optimizer.set_lr(rate)
+            optimizer.step()
         optimizer.set_lr(scheduled)
 
     def get_checkpoint_dict(self) -> dict[str, Any]:

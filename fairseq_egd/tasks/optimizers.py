@@ -1,6 +1,6 @@
 """`--optimizer muon`, and a faster `--optimizer adam`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,13 +38,3 @@ def fuse_adam(optimizer: FairseqOptimizer) -> None:
         settings = {name: plain.param_groups[0][name] for name in ("lr", "betas", "eps", "weight_decay")}
         optimizer.optimizer = torch.optim.AdamW(optimizer.params, fused=True, **settings)
         optimizer.optimizer.state.update(plain.state)  # a resumed run's, which the fused one saved
-
-
-@torch.no_grad()
-def step(optimizer: FairseqOptimizer, rate: float, share: float = 1.0, fast: Sequence[Tensor] = ()) -> None:
-    """Step at a `share` of the rate. The step of the `fast` parts of the vector is stretched to all of it."""
-    before = [weight.clone() for weight in fast if share != 1]
-    optimizer.set_lr(rate * share)
-    optimizer.step()
-    for weight, old in zip(fast, before, strict=False):
-        weight.lerp_(old, 1 - 1 / share)

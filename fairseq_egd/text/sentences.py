@@ -36,5 +36,8 @@ def space_after(sentence: str) -> str:
 
 def join_sentences(sentences: Sequence[str]) -> tuple[str, list[int]]:
     """One text, and where each sentence starts in it. A heading keeps the blank line that ends it."""
-    parts = [sentence + (space_after(sentence) if _CLOSED.search(sentence[-4:]) else "\n\n") for sentence in sentences[:-1]]
+    parts = [
+        sentence + (space_after(sentence) if _CLOSED.search(sentence[-4:]) else "\n\n")
+        for sentence in sentences[:-1]
+    ]
     return "".join([*parts, *sentences[-1:]]), list(accumulate(map(len, parts), initial=0))

@@ -57,4 +57,4 @@ def _names(language: str) -> tuple[dict[str, tuple[str, ...]], regex.Pattern]:
                         names.setdefault(" ".join(written[1:].casefold().split()), key)
     names = {name: key for name, key in names.items() if name and name not in _AMBIGUOUS}
     names |= {name.translate(_TYPED_POWERS): key for name, key in names.items()}
-    return names, regex.compile(r"\L<names>(?![\p{Ll}\p{Lu}²³\d])", regex.I, names=list(names))
+    return names, regex.compile(r"\L<names>(?![\p{Ll}\p{Lu}²³\d]|\.\p{Ll})", regex.I, names=list(names))

@@ -37,7 +37,7 @@ def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, An
     right = given = true = 0
     for one, some in zip(corpus.held, found, strict=True):
         new = [c.linked.triple for c in some if confidence(weights, c.signs) >= MIN_CONFIDENCE]
-        said = {_key(triple) for triple in new if not kb.holds(triple) and triple not in one.unsure}
+        said = {_key(triple) for triple in new if not kb.holds(triple)}
         stated = {_key(fact) for fact in one.facts if fact in corpus.hidden}
         right, given, true = right + len(said & stated), given + len(said), true + len(stated)
     texts = Counter(relation for one in corpus.train for relation in {fact.relation for fact in one.facts})
@@ -94,7 +94,7 @@ def _verdict(candidate: Candidate, one: Labelled, kb: KBIndex) -> tuple[bool, fl
         return True, CONFIRMED
     linked = any({fact.head, fact.tail} == {triple.head, triple.tail} for fact in one.facts)
     vouched = linked or relation in kb.entities.get(triple.head, ()) and triple.tail in kb.entities
-    return False, 0.0 if triple in one.unsure else 1.0 if vouched else DOUBT
+    return False, 1.0 if vouched else DOUBT
 
 
 def _fitted(rows: Sequence[tuple[Sequence[float], bool, float]], steps: int = 30) -> list[float]:

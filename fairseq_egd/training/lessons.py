@@ -131,7 +131,7 @@ class ReaderCorpus:
     ) -> Iterator[Lesson]:
         """One for each window. A fact is taught in those that mention both of its ends."""
         numbers = reader.label_numbers
-        weights = rewards or dict.fromkeys(one.unsure, 0.0) | dict.fromkeys(one.facts, 1.0)
+        weights = rewards or dict.fromkeys(one.facts, 1.0)
         for window in reader.tokenizer.cut(one.text).windows(reader.settings.window):
             entities: dict[str, int] = {}
             mentions = [

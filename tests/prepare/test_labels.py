@@ -47,8 +47,8 @@ def test_co_mention_counts_only_where_grounding_could_not_rule_it_out():
     _, explained, document = LABELLER.label_corpus(
         [stating, Pair(KB[1:2], text, 0.9), Pair(KB[1:2], text, 0.2)]
     )
-    assert (explained.facts, explained.unsure) == (KB[1:2], KB[:1])
-    assert (set(document.facts), document.unsure) == (set(KB[:2]), ())
+    assert explained.facts == KB[1:2]
+    assert set(document.facts) == set(KB[:2])
 
 
 def test_held_out_facts_are_in_no_training_text():
