@@ -3,7 +3,7 @@
     python benchmarks/speed.py --data release_v2.zip --json
 
 Rows that the machine cannot run are left out: the GPU's without one, the CPU's with one (hide it with
-CUDA_VISIBLE_DEVICES=), and CTranslate2's and T5's without the `benchmarks` and `pretrained` extras.
+CUDA_VISIBLE_DEVICES=), and CTranslate2's and T5's without the `benchmarks` extra.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """The recipes: the fairseq-train flags of each stage, sized to the corpus."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 WEBNLG_TEXTS, WEBNLG_BYTES = 34_000, 4_000_000  # the size at which the recipes were tuned
@@ -10,7 +10,7 @@ PRETRAINED_BELOW = 10_000  # texts; see "Small corpora" in docs/results.md
 READER_BYTES = 8_000_000  # of text that the reader goes through in `quick`
 SLOW_SHARES = {False: 0.6, True: 0.36}  # of that without bf16, by whether the encoder is the larger one
 SMALL_CORPUS = 750_000  # bytes
-MOST_PASSES = 16  # of the reader over a small corpus; by then it knows every text
+MOST_PASSES, FEW_PASSAGES = 20, 500  # the reader goes over so few this often, and over more less often
 FEWEST_UPDATES, SMALLEST_BATCH = 600, 192  # a tiny corpus gets smaller batches, down to this many tokens
 BYTES_A_TOKEN = 3  # roughly, with the hard examples
 
@@ -77,11 +77,13 @@ def fine_tuning(texts: int, networks: int, recipe: str) -> list[Stage]:
     )
 
 
-def reader(texts: int, size: int, recipe: str, scratch: bool, larger: bool, fast: bool) -> Stage:
-    """The stage that trains the reader alone, on `size` bytes of text. `fast` hardware has bf16."""
+def reader(counts: Mapping[str, int], recipe: str, scratch: bool, larger: bool, fast: bool) -> Stage:
+    """The stage that trains the reader alone, for prepared data's counts. `fast` hardware has bf16."""
+    texts, passages, size = counts["texts"], counts["passages"], counts["bytes"]
     seen = READER_BYTES * (1 if fast else SLOW_SHARES[larger]) * max(1, size / WEBNLG_BYTES) ** 0.5
-    seen *= (1 if recipe == "quick" else 4) * (2 if scratch else 1)
-    passes = max(1, min(MOST_PASSES, seen / size))
+    effort = (1 if recipe == "quick" else 4) * (2 if scratch else 1)
+    enough = MOST_PASSES * min(1, effort * FEW_PASSAGES / passages) ** 0.5
+    passes = max(1, min(enough, effort * seen / size))
     tokens = 2048 if recipe == "best" and size > SMALL_CORPUS else 1024 if scratch else 640
     tokens = min(tokens, max(SMALLEST_BATCH, round(passes * size / BYTES_A_TOKEN / FEWEST_UPDATES)))
     model = "--layers 3 --optimizer muon --extractor-lr 4e-3" if scratch else "--optimizer adam"

@@ -60,7 +60,7 @@ class Start:
         if not self._reads(recipe):
             stages = self._transformer_stages(recipe, data, 1 if self.only_extract else 2)
             return _with_first_flags(stages[:1], "--only extract") if self.only_extract else stages
-        texts, size = (data.meta["counts"][name] for name in ("texts", "bytes"))
+        counts = data.meta["counts"]
         if kept := self._old and self._old.reader:
             # The rate that suits new weights would wipe out what these know.
             scratch, larger = not kept.encoder.shape.pretrained, kept.encoder.shape.width >= LARGER_WIDTH
@@ -69,11 +69,13 @@ class Start:
             scratch, larger, flags = True, False, f"--encoder {SCRATCH}"
         else:
             language = data.meta["source"]["language"]
-            encoder = self.encoder or default_encoder(language, affords_larger_encoder(size, recipe))
+            encoder = self.encoder or default_encoder(
+                language, affords_larger_encoder(counts["bytes"], recipe)
+            )
             log.info(f"The reader starts from {encoder}, which is downloaded once unless it is a folder")
             scratch, larger = False, encoder_width(encoder) >= LARGER_WIDTH
             flags = f"--encoder {shlex.quote(encoder)}"
-        stage = reader(texts, size, recipe, scratch, larger, has_bf16(best_device()))
+        stage = reader(counts, recipe, scratch, larger, has_bf16(best_device()))
         first = _with_first_flags([stage], flags)
         if self.only_extract:
             return first

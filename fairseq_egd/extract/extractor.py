@@ -1,7 +1,6 @@
 """Extracting with the reader."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.labelling import Labeller
 
 LEAST_CONFIDENCE = 0.02  # below it nothing is given, whatever is asked for
-SYNONYM = 3.0  # how far, in log-odds, the KB's relation for a pair may lag the reader's and still name it
 
 
 class Candidate(NamedTuple):
@@ -27,7 +25,7 @@ class ReaderExtractor:
     def __init__(
         self, reader: Reader, kb: KBIndex, lexicon: Lexicon, exact: bool = False, calibrated: bool = True
     ) -> None:
-        self.reader, self.kb, self.exact, self.calibrated = reader, kb, exact, calibrated
+        self.reader, self.exact, self.calibrated = reader, exact, calibrated
         self._labeller = Labeller(kb, lexicon, reader.tokenizer.language)
         self._linker = Linker(kb, lexicon, reader.settings, reader.tokenizer.language)
 
@@ -64,28 +62,15 @@ class ReaderExtractor:
         return found
 
     def _candidates(self, text: str, reading: Reading) -> list[Candidate]:
-        pairs = defaultdict(list)
-        claims = zip(reading.claims, self._linker.link(reading, text), strict=True)
-        for claim, linked in sorted(claims, key=lambda one: -one[0].odds):
-            named = sum(_log_chance(reading.entities[end].odds) for end in {claim.head, claim.tail})
-            pairs[claim.head, claim.tail, claim.label[1]].append(Candidate(linked, (claim.odds, named, 1.0)))
         best: dict[Triple, Candidate] = {}
-        for one in (one for some in pairs.values() for one in self._in_kb_terms(some)):
-            triple = one.linked.triple
+        for claim, linked in zip(reading.claims, self._linker.link(reading, text), strict=True):
+            named = sum(_log_chance(reading.entities[end].odds) for end in {claim.head, claim.tail})
+            one, triple = Candidate(linked, (claim.odds, named, 1.0)), linked.triple
             if triple.head != triple.tail and (triple not in best or one.signs > best[triple].signs):
                 best[triple] = one
         return sorted(
             best.values(), key=lambda one: (one.linked.tail_span or one.linked.head_span, one.linked)
         )
-
-    def _in_kb_terms(self, rivals: list[Candidate]) -> list[Candidate]:
-        """Where the reader wavers between relations for a pair (`leader`, `leader name`), the KB's wins."""
-        first = rivals[0]
-        held = [one for one in rivals if self.kb.holds(one.linked.triple)]
-        if not held or held[0] is first or first.signs[0] - held[0].signs[0] > SYNONYM:
-            return rivals
-        swapped = [held[0]._replace(signs=first.signs), first._replace(signs=held[0].signs)]
-        return swapped + [one for one in rivals[1:] if one is not held[0]]
 
 
 def confidence(weights: Sequence[float], signs: Sequence[float]) -> float:

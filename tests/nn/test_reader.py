@@ -8,6 +8,7 @@ import torch
 
 from fairseq_egd.nn.bert import ENGLISH, LARGER, load_encoder
 from fairseq_egd.nn.encoder import Encoder, EncoderShape
+from fairseq_egd.nn.gradients import Learner, Term, accumulate_gradients
 from fairseq_egd.nn.pieces import Tokenizer
 from fairseq_egd.nn.reader import RARE, SAME, Reader, Settings
 from fairseq_egd.nn.reader_loss import Lesson, pool, reader_loss
@@ -71,11 +72,10 @@ def test_the_loss_doubts_only_what_the_kb_cannot_vouch_for(reader, monkeypatch):
     for weight in (reader.by_meaning.weight, *reader.cues.gates.parameters()):
         torch.nn.init.zeros_(weight)  # so that every score is RARE
     mentions = [(0, 0, 0), (4, 4, 1), (6, 6, 2)]  # Ada, Kelby and Bo
-    # Ada has x with Kelby, and perhaps y. The KB lists Bo's values of y.
-    lesson = Lesson(
-        TEXT, reader.tokenizer.cut(TEXT), mentions, {(0, 1, 1): 1.0, (0, 1, 2): 0.0}, [[], [], [2]], 0.25
-    )
-    negatives = [2, 0.5, 0.5, 1.25, 1.25]  # the weights of Kelby-Ada, Ada-Bo, Kelby-Bo, Bo-Ada and Bo-Kelby
+    # Ada has x with Kelby. The KB lists Bo's values of y.
+    lesson = Lesson(TEXT, reader.tokenizer.cut(TEXT), mentions, {(0, 1, 1): 1.0}, [[], [], [2]], 0.25)
+    # The weights of Ada-Kelby, Kelby-Ada, Ada-Bo, Kelby-Bo, Bo-Ada and Bo-Kelby.
+    negatives = [1, 2, 0.5, 0.5, 1.25, 1.25]
     by_hand = math.log1p(math.exp(-RARE)) + sum(math.log1p(n * math.exp(RARE)) for n in negatives)
     assert reader_loss(reader, [lesson], unchanged).item() == pytest.approx(by_hand, rel=1e-5)
 
@@ -84,3 +84,23 @@ def test_new_labels_leave_the_old_ones_as_they_were(reader):
     torch.nn.init.normal_(reader.label_weights)
     grown = reader.with_settings(Settings([SAME, ("a", ""), ("y", "")]))
     assert torch.equal(grown.label_weights[2], reader.label_weights[2]) and not grown.label_weights[1].any()
+
+
+def test_a_pretrained_encoder_learns_low_rank_terms_and_alike_in_bf16(reader, monkeypatch):
+    encoder = Encoder(EncoderShape(len(reader.tokenizer), 32, 2, 2, 64, frozen=1, rank=4))
+    for table in encoder.words, encoder.places:
+        table.normal_()
+    reader = Reader(encoder, reader.tokenizer, Settings()).with_settings(reader.settings)
+    lesson = Lesson(TEXT, reader.tokenizer.cut(TEXT), [(0, 0, 0), (4, 4, 1)], {(0, 1, 1): 1.0})
+    learner, gradients = Learner(), []
+    learner.adopt(reader)
+    for bf16 in False, True:
+        monkeypatch.setattr("fairseq_egd.nn.gradients.has_bf16", lambda device, bf16=bf16: bf16)
+        learner.vector.grad = None
+        accumulate_gradients([Term(learner, [lesson])], 0.0, seed=1)
+        gradients.append(learner.vector.grad)
+    assert torch.cosine_similarity(*gradients, dim=0) > 0.99
+    matrices = {name for name, w in encoder.layers.named_parameters() if w.requires_grad and w.dim() == 2}
+    assert matrices == {
+        f"1.{part}.{half}.weight" for part in ("attend", "mix", "widen", "narrow") for half in ("down", "up")
+    }
