@@ -31,6 +31,13 @@ def test_an_old_model_trains_on_from_old_data(folder, fairseq, tmp_path):
     assert len(EGD.load(tmp_path / "model.pt").history) == len(EGD.load(folder / "model.pt").history) + 1
 
 
+def test_an_old_reader_from_a_pretrained_encoder_still_reads_the_same():
+    model = EGD.load(Path(__file__).with_name("format-2") / "from-an-encoder.pt", exact=True, device="cpu")
+    (fact,) = model.extract("Garwick has 5600 inhabitants.").facts
+    assert fact.triple == ("Garwick", "population", "5600")
+    assert fact.confidence == pytest.approx(0.961, abs=0.002)
+
+
 def test_a_model_without_a_reader_ties_its_names_to_the_text_and_can_be_given_one(egd, sample, tmp_path):
     old, text = RELEASED[0] / "model.pt", "Garwick has 5600 inhabitants."
     (fact,) = EGD.load(old).extract(text).facts
