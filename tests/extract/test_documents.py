@@ -120,7 +120,11 @@ def test_a_script_without_spaces_or_capitals(train):
         for name in wording
     ]
     model, log = train(
-        kb, [wording[relation].format(head, tail) for head, relation, tail in kb], "--language", "ja"
+        kb,
+        [wording[relation].format(head, tail) for head, relation, tail in kb],
+        "--language",
+        "ja",
+        "--reader-flags=--pass-size 1000 --layers 2",
     )
     found = model.extract("森森井子は西西沢市で生まれた。林林田子は1887年に生まれた。")
     assert found.triples == [("森森井子", "出身地", "西西沢市"), ("林林田子", "生年", "1887")]

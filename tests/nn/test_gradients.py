@@ -11,6 +11,15 @@ from fairseq_egd.nn.muon import Muon, orthogonalise
 from fairseq_egd.nn.transformer import Shape, Transformer, unchanged
 
 
+@pytest.fixture(autouse=True)
+def two_threads():
+    """So that a step is shared among workers even where the tests themselves run a thread each."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
+
+
 def learner(copy_head=True, device="cpu", **shape):
     torch.manual_seed(0)
     made = Learner()
