@@ -99,7 +99,9 @@ class Linker:
             # `Tarvo Works` may be `Tarvo Clock Works`, but `York` is not `New York`.
             alike = self._longer.get(words[:2], []) + self._longer.get((words[0], words[-1]), [])
             longer = (name for name in alike[:MOST_CANDIDATES] if likeness(written, name) == Likeness.PART)
-            found |= dict.fromkeys(longer, SHORTENED)
+            # Nor is `Hong Kong` all of `Hong Kong or Macau`.
+            lacking = {"and", "or"} - set(words)
+            found |= {name: SHORTENED for name in longer if lacking.isdisjoint(name_words(name))}
         if self.settings.inflected and words:
             for name in self._by_stems.get(_stems(words), ())[:MOST_CANDIDATES]:
                 if _inflects(own := words_of(without_qualifier(name)), words):

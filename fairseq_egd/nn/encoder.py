@@ -24,9 +24,7 @@ class EncoderShape:
     epsilon: float = 1e-12
     pretrained: bool = True
     frozen: int = 0  # the lowest layers, which do not learn and so cost half as much
-    rank: int = (
-        0  # if set, the matrices of the other layers stay too, and a low-rank term is learned for each
-    )
+    rank: int = 0  # if set, the other layers' matrices stay too, and each learns a term of this rank
 
 
 class _Adapted(nn.Linear):

@@ -17,7 +17,7 @@ Scones | region | Paris, New York or Hong Kong ; Vera Faro | height | 170.0 (cen
 Vera Faro | born | 1950-03-04 ; Vera Faro | married | July 15, 1975 ; Bo | married | May 2, 1980
 Vera Faro | founded | 1971 ; Oslo | population | 1,200,000 ; Oslo | floors | 4 ; Oslo | mass | 5.0 (kilograms)
 Oslo | elevation (in metres) | 23.0 ; Bergen | elevation (in feet) | 50 ; Бунин, Иван | city | Москва
-Bo | employer | Tarvo Clock Works
+Bo | employer | Tarvo Clock Works ; Tea | region | Hong Kong or Macau
 """
 INDEX = KBIndex([triple for line in KB.strip().splitlines() for triple in parse_list(line)])
 
@@ -44,6 +44,7 @@ def link(text, relation, **settings):
         ("[Bo] joined [Tarvo Works].", "Bo | employer | Tarvo Clock Works"),
         ("[Ada] joined [Tarvo Works].", "Ada | employer | Tarvo Works"),
         ("[Bo] joined [Clock Works].", "Bo | employer | Clock Works"),
+        ("[Tea] comes from [Hong Kong].", "Tea | region | Hong Kong"),
         ("[Castle] is by [Bo Lind].", "Castle (novel) | author | Bo Lind"),
         ("[Bo] was born in [Castle].", "Bo | birth place | Castle"),
         ("[Bo] is [Norwegian].", "Bo | nationality | Norway"),
