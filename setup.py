@@ -8,7 +8,7 @@ HERE = Path(__file__).parent
 EXTRAS = {
     "metrics": ["pycocoevalcap>=1.2"],
     "report": ["matplotlib>=3.8", "jinja2>=3.1"],
-    "planner": ["spacy>=3.8,<3.9", "lemminflect>=0.2.3", "inflect>=7"],
+    "planner": ["spacy>=3.8,<3.9", "inflect>=7"],
     "pretrained": [],  # what it once added is now always installed
     "tensorboard": ["tensorboardX>=2.6"],
     "test": ["pytest>=8", "pytest-xdist>=3.5", "selenium>=4.20"],
@@ -46,6 +46,7 @@ setup(
         "babel>=2.16",
         "dateparser>=1.2",
         "text2num>=3",
+        "lemminflect>=0.2.3",
     ],
     extras_require={**EXTRAS, "dev": sorted({need for extra in EXTRAS.values() for need in extra})},
     entry_points={"console_scripts": ["egd = fairseq_egd.cli.main:main"]},

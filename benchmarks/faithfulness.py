@@ -19,7 +19,7 @@ from pathlib import Path
 
 from fairseq_egd import EGD
 from fairseq_egd.data.reading import ReadOptions, read_entries
-from fairseq_egd.data.triples import Entry, Triple, Triples
+from fairseq_egd.data.triples import Entry, Triple, Triples, names_of
 
 OFF_TOPIC = Path(__file__).with_name("off_topic.txt")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -45,10 +45,6 @@ def invented(name: str, rng: random.Random) -> str:
 def renamed(triples: Triples, rng: random.Random) -> Triples:
     new = {name: invented(name, rng) for name in names_of(triples)}
     return tuple(Triple(new[head], relation, new[tail]) for head, relation, tail in triples)
-
-
-def names_of(triples: Iterable[Triple]) -> list[str]:
-    return list(dict.fromkeys(name for head, _, tail in triples for name in (head, tail)))
 
 
 def contains(text: str, name: str) -> bool:
@@ -115,7 +111,7 @@ def describing(model: EGD, lists: Sequence[Triples], fast: bool, new_names: bool
     scores: dict = {"inputs": len(lists)}
     if new_names:
         scores["complete"] = share(all(contains(one.text, n) for n in names_of(one.triples)) for one in said)
-    return scores | {name: round(statuses[name] / statuses.total(), 4) for name in ("fallback", "unverified")}
+    return scores | {"fallback": round(statuses["fallback"] / statuses.total(), 4)}
 
 
 def extracting(model: EGD, changed: Sequence[tuple[str, str, str]], fast: bool) -> dict:

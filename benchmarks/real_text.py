@@ -23,6 +23,7 @@ from typing import NamedTuple
 
 from fairseq_egd import EGD
 from fairseq_egd.data.triples import Triple
+from fairseq_egd.evaluation.bleu import bleu
 
 SURE = 0.9
 
@@ -107,6 +108,16 @@ def scores(
     return {name: round(figure, 3) for name, figure in figures.items()}
 
 
+def described(model: EGD, rows: Sequence[Row], out: Path) -> dict[str, float]:
+    """The descriptions are also written without their statuses, so that they can be judged blind."""
+    said = list(model.describe_all(row.triples for row in rows))
+    lines = (json.dumps({"triples": one.triples, "text": one.text}, ensure_ascii=False) for one in said)
+    out.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+    statuses = [status for one in said for status in one.statuses]
+    score = bleu([one.text for one in said], [[row.text] for row in rows]).score()
+    return {"bleu": round(score, 1), "fallback": round(statuses.count("fallback") / len(statuses), 3)}
+
+
 def train(texts: Sequence[str], kb: Sequence[Triple], out: Path, flags: Sequence[str]) -> None:
     out.mkdir(parents=True, exist_ok=True)
     (out / "kb.jsonl").write_text("".join(json.dumps(triple._asdict()) + "\n" for triple in kb))
@@ -128,6 +139,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--keep", type=float, default=1.0, help="the share of the KB to learn from")
+    parser.add_argument("--describe", action="store_true", help="also describe the scored rows' triples")
     parser.add_argument("flags", nargs="*", help="for egd train, after --")
     args = parser.parse_intermixed_args()
 
@@ -148,6 +160,8 @@ def main() -> None:
         "sure": scores(scored, sure),
     }
     figures |= {"estimated_f1": model.estimate.get("f1"), "texts_a_second": speed}
+    if args.describe:
+        figures |= described(model, scored, args.out / "descriptions.jsonl")
     print(json.dumps(figures | json.loads((args.out / "cost.json").read_text())))
 
 

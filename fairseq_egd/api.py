@@ -1,5 +1,7 @@
 """A trained model for use from Python."""
 
+import logging
+import re
 import reprlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
@@ -11,24 +13,38 @@ from typing import Any
 import torch
 
 from fairseq_egd.data.formats import check_length
+from fairseq_egd.data.labelled import Labelled
 from fairseq_egd.data.names import Names
+from fairseq_egd.data.options import ReadOptions
+from fairseq_egd.data.phrase_files import checked_phrase, read_phrases
 from fairseq_egd.data.rows import as_triple
-from fairseq_egd.data.triples import Entry, Triple
+from fairseq_egd.data.triples import Entry, Triple, Triples, with_bracketed_iris
+from fairseq_egd.describe.checking import Checker
+from fairseq_egd.describe.choosing import Chosen
+from fairseq_egd.describe.describer import Describer, Request
+from fairseq_egd.describe.phrasebook import VALUE_SIGN, Phrasebook
+from fairseq_egd.describe.results import Check, Description
+from fairseq_egd.describe.style import Style
+from fairseq_egd.describe.writer import Writer
 from fairseq_egd.errors import UserError
 from fairseq_egd.extract.extractor import ReaderExtractor
 from fairseq_egd.extract.results import MIN_CONFIDENCE, Extraction, Fact
-from fairseq_egd.inference.describing import Describer
 from fairseq_egd.inference.extracting import Seq2SeqExtractor
 from fairseq_egd.inference.knowledge import Knowledge
-from fairseq_egd.inference.plain import describe_plainly, extract_plainly
-from fairseq_egd.inference.results import Description
+from fairseq_egd.inference.plain import extract_plainly
 from fairseq_egd.inference.translators import Translators
 from fairseq_egd.kb.index import KBIndex
-from fairseq_egd.nn.checkpoint import TXT2KB, Checkpoint
+from fairseq_egd.kb.vocabularies import is_opaque
+from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.hardware import best_device
+from fairseq_egd.nn.search import MARGIN, Search
+from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.pairing.labelling import Labeller
 
-__all__ = ["EGD", "Description", "Extraction", "Fact"]
+__all__ = ["EGD", "Check", "Description", "Extraction", "Fact"]
+
+log = logging.getLogger(__name__)
 
 MAX_BEAM = 100
 CPU_BATCH, GPU_BATCH = 1024, 8192  # inputs held at a time
@@ -38,30 +54,36 @@ TripleList = Iterable[Sequence[str | float]] | Entry
 
 
 class EGD:
-    """Describes triples and extracts them. A mistake in the input raises `UserError`."""
+    """Describes triples, extracts them and checks texts. A mistake in the input raises `UserError`."""
 
     def __init__(
-        self, checkpoint: Checkpoint, *, beam: int = 5, exact: bool = False, device: str | None = None
+        self,
+        checkpoint: Checkpoint,
+        *,
+        beam: int = 5,
+        exact: bool = False,
+        device: str | None = None,
+        phrases: Mapping[str, str] | str | Path | None = None,
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
             raise UserError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
-        if TXT2KB not in checkpoint.networks:
+        if checkpoint.networks and TXT2KB not in checkpoint.networks:
             raise UserError("this checkpoint has no extractor; train one with `egd train --from`")
         self.device = _device(device)
         self.batch_size = GPU_BATCH if self.device.type == "cuda" else CPU_BATCH
         self._checkpoint, self._exact = checkpoint, exact
-        self._translators = Translators(
-            checkpoint, self.device, beam, exact, self._reader if checkpoint.reader else None
-        )
+        self._search = Search(beam) if exact else Search(beam, margin=MARGIN)
         self._size = max(1, checkpoint.corpus["counts"]["longest_list"])
         self._language = checkpoint.corpus["source"]["language"]
+        if isinstance(phrases, str | Path):
+            phrases = read_phrases(Path(phrases), ReadOptions.encoding)
+        self._given = {self._phrase_key(key): checked_phrase(key, p) for key, p in (phrases or {}).items()}
+        self._warned = False
 
     @classmethod
-    def load(
-        cls, path: str | Path, *, beam: int = 5, exact: bool = False, device: str | None = None
-    ) -> "EGD":
-        """`exact` computes in fp32 and never prunes the beam. The default device is a GPU, if any."""
-        return cls(Checkpoint.load(path), beam=beam, exact=exact, device=device)
+    def load(cls, path: str | Path, **options: Any) -> "EGD":
+        """Takes `beam`, `exact` (fp32, and no pruning), `device` (default: a GPU, if any) and `phrases`."""
+        return cls(Checkpoint.load(path), **options)
 
     @cached_property
     def names(self) -> Names:
@@ -78,13 +100,27 @@ class EGD:
         """How the reader did on held-out texts whose facts were hidden from it; empty without a reader."""
         return self._checkpoint.estimate
 
+    @property
+    def phrases(self) -> dict[str, str]:
+        """For each relation, what is said where no draft passes."""
+        return self._phrasebook.table()
+
+    @cached_property
+    def style(self) -> Style:
+        return Style.from_json(self._checkpoint.style_json, self._language)
+
     @cached_property
     def _knowledge(self) -> Knowledge:
         return Knowledge(KBIndex(self.names.triples), Lexicon.from_json(self._checkpoint.lexicon_json))
 
-    def _reader(self) -> ReaderExtractor:
-        assert isinstance(self._extractor, ReaderExtractor)
-        return self._extractor
+    def _translator(self, direction: str) -> Translator:
+        return Translator(self._checkpoint.transformers[direction].to(self.device), self._exact)
+
+    @cached_property
+    def _translators(self) -> Translators:
+        if TXT2KB not in self._checkpoint.transformers:
+            raise UserError("this model has only phrases; to extract or check, train one with --text")
+        return Translators(self._translator(TXT2KB), self._checkpoint.subwords, self._search)
 
     @cached_property
     def _extractor(self) -> ReaderExtractor | Seq2SeqExtractor:
@@ -92,9 +128,29 @@ class EGD:
             return ReaderExtractor(
                 reader.to(self.device), self._knowledge.kb, self._knowledge.lexicon, self._exact
             )
-        counts = self._checkpoint.corpus["counts"]
+        translators, counts = self._translators, self._checkpoint.corpus["counts"]
         words = counts["words"] / counts["texts"]
-        return Seq2SeqExtractor(self._translators, self._knowledge, self._language, self._size, words)
+        return Seq2SeqExtractor(translators, self._knowledge, self._language, self._size, words)
+
+    @cached_property
+    def _checker(self) -> Checker:
+        labeller = Labeller(self._knowledge.kb, self._knowledge.lexicon, self._language)
+        return Checker(labeller, self._extractor.weigh, self.style)
+
+    @cached_property
+    def _phrasebook(self) -> Phrasebook:
+        checker = self._checker if self._checkpoint.networks else None
+        return Phrasebook(self.style, self._knowledge.kb, checker, self._given)
+
+    @cached_property
+    def _describer(self) -> Describer:
+        model, writer, checker = self._checkpoint, None, None
+        if KB2TXT in model.transformers:
+            writer = Writer(
+                self._translator(KB2TXT), model.subwords, self.style, self._knowledge.kb, model.planned
+            )
+            checker = self._checker
+        return Describer(writer, checker, self._phrasebook, self.style, self._search, self._size)
 
     def describe(self, triples: TripleList, *, fast: bool = False) -> Description:
         """A text that states these (head, relation, tail) triples. `fast` skips the checking."""
@@ -111,18 +167,42 @@ class EGD:
         """The triples that a text of any length states, of all relations or of some."""
         return next(self.extract_all([text], fast=fast, min_confidence=min_confidence, relations=relations))
 
+    def check(self, text: str, triples: TripleList) -> Check:
+        """Whether anyone's text states each of these triples, and what else it says."""
+        return next(self.check_all([(text, triples)]))
+
     def describe_all(self, lists: Iterable[TripleList], *, fast: bool = False) -> Iterator[Description]:
         """One description a list, in order. The lists are taken `batch_size` at a time."""
         entries = map(_entry, lists)
         while batch := list(islice(entries, self.batch_size)):
-            readable = [[self.names.readable(triple, one.labels) for triple in one.triples] for one in batch]
-            distinct = [tuple(dict.fromkeys(triples)) for triples in readable]
-            if fast:
-                told = describe_plainly(distinct, self._translators, self._size)
-            else:
-                told = Describer(self._translators, self._knowledge, self._size).describe(distinct)
-            for entry, triples, (text, statuses) in zip(batch, readable, told, strict=True):
+            worded = [one.worded if isinstance(one, Chosen) else self._readable(one) for one in batch]
+            told = self._describer.describe(list(map(self._request, batch, worded)), fast)
+            for entry, triples, (text, statuses) in zip(batch, worded, told, strict=True):
                 yield Description(text, entry.triples, tuple(statuses[triple] for triple in triples))
+
+    def check_all(self, pairs: Iterable[tuple[str, TripleList]]) -> Iterator[Check]:
+        """One check for each text with its triples, in order."""
+        given = ((_text(text), _entry(triples)) for text, triples in pairs)
+        while batch := list(islice(given, self.batch_size)):
+            worded = [self._readable(entry) for _, entry in batch]
+            texts = [
+                self._checker.locate(Labelled(text, (), tuple(dict.fromkeys(triples))))
+                for (text, _), triples in zip(batch, worded, strict=True)
+            ]
+            extracted = self._extractor.extract([one.text for one in texts])
+            results = zip(batch, worded, texts, self._checker.judge(texts), extracted, strict=True)
+            for (text, entry), triples, one, verdict, facts in results:
+                missing = [triple for triple in verdict.missing if not self._phrasebook.is_in(one, triple)]
+                claims = tuple(
+                    claim._replace(triple=claim.triple and self.names.restore(claim.triple))
+                    for claim in self._checker.unsupported(one, facts)
+                )
+                yield Check(
+                    text,
+                    entry.triples,
+                    tuple("missing" if t in missing else "verified" for t in triples),
+                    claims,
+                )
 
     def extract_all(
         self,
@@ -150,6 +230,31 @@ class EGD:
             for text, facts in zip(batch, found, strict=True):
                 facts = [fact for fact in facts if wanted is None or fact.triple.relation in wanted]
                 yield Extraction(text, self._spelled([f for f in facts if f.confidence >= min_confidence]))
+
+    def _readable(self, entry: Entry) -> Triples:
+        return tuple(self.names.readable(triple, entry.labels) for triple in entry.triples)
+
+    def _request(self, entry: Entry, worded: Triples) -> Request:
+        if isinstance(entry, Chosen):
+            return entry.request
+        ends = (
+            pair
+            for spelled, readable in zip(entry.triples, worded, strict=True)
+            for pair in zip(with_bracketed_iris(spelled)[::2], readable[::2], strict=True)
+        )
+        labelled = entry.labels.keys() | self.names.labels.keys() if entry.labels else self.names.labels
+        opaque = frozenset(name for term, name in ends if is_opaque(term) and term not in labelled)
+        if opaque and not self._warned:
+            self._warned = True
+            log.warning(
+                f"ids without labels, such as {min(opaque)}, are not put in prose; give rows `labels`"
+            )
+        return Request(tuple(dict.fromkeys(worded)), opaque)
+
+    def _phrase_key(self, given: str) -> str:
+        relation, *value = re.split(r"\s*=\s*", given, maxsplit=1) if "://" not in given else [given]
+        _, relation, tail = self.names.readable(Triple("a", relation or given, "".join(value) or "b"))
+        return relation + f"{VALUE_SIGN}{tail.lower()}" * bool(value)
 
     def _relations(self, given: Collection[str]) -> set[str]:
         """The readable names of the KB's relations, from any spelling of them."""

@@ -20,6 +20,7 @@ from fairseq_egd.sources import Sources
 from fairseq_egd.stages import run_stage
 from fairseq_egd.starts import Start
 from fairseq_egd.training.estimate import report
+from fairseq_egd.training.phrase_model import write_phrase_model
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,11 @@ def train(
     job and never reuses another's. A `work` that the caller names is kept, and may be shared by many jobs.
     """
     _check_destination(sources, out)
+    if not (sources.text or sources.webnlg or sources.pairs):
+        if recipe or start != Start():
+            raise UserError("without --text no network is trained; add it, or leave out the training options")
+        write_phrase_model(sources, out)
+        return
     recipe = recipe or ("best" if best_device().type == "cuda" else "quick")
     start.check(recipe)
     folder, key = work or out.with_name(f".{out.name}.work"), sources.fingerprint()

@@ -11,6 +11,7 @@ READER_BYTES = 8_000_000  # of text that the reader goes through in `quick`
 SLOW_SHARES = {False: 0.6, True: 0.36}  # of that without bf16, by whether the encoder is the larger one
 SMALL_CORPUS = 750_000  # bytes
 MOST_PASSES, FEW_PASSAGES = 20, 500  # the reader goes over so few this often, and over more less often
+FEWEST_PASSES, SHALLOW_GAIN = 1.5, 1.35  # under the first, half of the layers make the second times as many
 FEWEST_UPDATES, SMALLEST_BATCH = 600, 192  # a tiny corpus gets smaller batches, down to this many tokens
 BYTES_A_TOKEN = 3  # roughly, with the hard examples
 
@@ -27,10 +28,11 @@ def quick(texts: int, networks: int) -> list[Stage]:
     `networks` is how many Transformers share the batches of the first stage.
     """
     examples = max(texts, 52_000 * (texts / WEBNLG_TEXTS) ** 0.4)
+    shown = examples * (1.4 if networks == 1 else 1)  # with slots, an example is shorter
     tokens = 3072 if texts > 10_000 else 2048
     model = f"--arch {'egd_tiny' if texts < 200_000 else 'egd_small'} --optimizer muon --swap-rate 0.3"
     return [
-        _pretrain(examples, f"{model} --max-tokens {tokens * networks // 2} --pairing grounded --lr 8e-3"),
+        _pretrain(shown, f"{model} --max-tokens {tokens * networks // 2} --pairing grounded --lr 8e-3"),
         Stage(
             "dual",
             1,
@@ -77,16 +79,24 @@ def fine_tuning(texts: int, networks: int, recipe: str) -> list[Stage]:
     )
 
 
-def reader(counts: Mapping[str, int], recipe: str, scratch: bool, larger: bool, fast: bool) -> Stage:
-    """The stage that trains the reader alone, for prepared data's counts. `fast` hardware has bf16."""
+def reader(
+    counts: Mapping[str, int], recipe: str, scratch: bool, larger: bool, fast: bool, halving: bool
+) -> Stage:
+    """The stage that trains the reader alone, for prepared data's counts. `fast` hardware has bf16.
+
+    With `halving`, a corpus too large for the time is read more often by the encoder's lower half.
+    """
     texts, passages, size = counts["texts"], counts["passages"], counts["bytes"]
     seen = READER_BYTES * (1 if fast else SLOW_SHARES[larger]) * max(1, size / WEBNLG_BYTES) ** 0.5
     effort = (1 if recipe == "quick" else 4) * (2 if scratch else 1)
     enough = MOST_PASSES * min(1, effort * FEW_PASSAGES / passages) ** 0.5
     passes = max(1, min(enough, effort * seen / size))
-    tokens = 2048 if recipe == "best" and size > SMALL_CORPUS else 1024 if scratch else 640
+    shallow = halving and recipe == "quick" and passes < FEWEST_PASSES
+    passes = max(1, effort * seen / size * SHALLOW_GAIN) if shallow else passes
+    tokens = 2048 if recipe == "best" and size > SMALL_CORPUS else 1024 if scratch or shallow else 640
     tokens = min(tokens, max(SMALLEST_BATCH, round(passes * size / BYTES_A_TOKEN / FEWEST_UPDATES)))
-    model = "--layers 3 --optimizer muon --extractor-lr 4e-3" if scratch else "--optimizer adam"
+    model = "--optimizer muon " + ("--layers 3 --extractor-lr 4e-3" if scratch else "--extractor-lr 2.5e-3")
+    model += " --encoder-depth 0.5" * shallow
     flags = f"--extractor reader --only extract --arch egd_tiny {model} --max-tokens {tokens} --swap-rate 0.3"
     return _pretrain(max(passes * texts, 2000), f"{flags} --pairing grounded")._replace(name="reader")
 

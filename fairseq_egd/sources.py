@@ -39,8 +39,8 @@ class Sources:
     allow_ungrounded: bool = False
 
     def __post_init__(self) -> None:
-        if (self.kb or self.text) if self.webnlg else not (self.kb and self.text):
-            raise UserError("give either --webnlg, or both --kb and --text")
+        if (self.kb or self.text) if self.webnlg else not self.kb:
+            raise UserError("give either --webnlg, or --kb and --text")
         if (self.halves or self.categories) and not self.webnlg:
             raise UserError("--halves and --categories need --webnlg")
         for flag, value in ("--max-texts", self.max_texts), ("--vocab-size", self.vocab_size):
@@ -93,6 +93,8 @@ class Corpora:
 
 
 def read_corpora(sources: Sources) -> Corpora:
+    if not sources.webnlg and not sources.text:
+        raise UserError("give --text as well as --kb")
     benchmark: dict[str, list[Entry]] = {}
     documents = []
     if sources.webnlg:
@@ -119,7 +121,7 @@ def read_corpora(sources: Sources) -> Corpora:
     if not kb.lists and not kb.flat:
         raise UserError("no triples to learn from", sources.webnlg or sources.kb[0])
     if not texts:
-        raise UserError("no texts to learn from", sources.webnlg or sources.text[0])
+        raise UserError("no texts to learn from", sources.webnlg or next(iter(sources.text), None))
     return Corpora(kb, texts, documents, _read_given(sources, skipped), benchmark, skipped)
 
 

@@ -48,6 +48,8 @@ class Start:
             )
         if self.pretrained and self.only_extract and self._reads(recipe):
             raise UserError("--pretrained starts the generator, which --only extract skips; use --encoder")
+        if self._old and not self._old.networks:
+            raise UserError("has only phrases, and no network to start from; leave out --from", self.model)
         if self._old and self._old.reader and (self.encoder or not self._reads(recipe)):
             raise UserError("has a reader, which is kept; leave out --encoder and --extractor", self.model)
         if self.pretrained:
@@ -75,11 +77,20 @@ class Start:
             log.info(f"The reader starts from {encoder}, which is downloaded once unless it is a folder")
             scratch, larger = False, encoder_width(encoder) >= LARGER_WIDTH
             flags = f"--encoder {shlex.quote(encoder)}"
-        stage = reader(counts, recipe, scratch, larger, has_bf16(best_device()))
+        stage = reader(
+            counts,
+            recipe,
+            scratch,
+            larger,
+            has_bf16(best_device()),
+            halving=not (kept or scratch or self.encoder),
+        )
         first = _with_first_flags([stage], flags)
         if self.only_extract:
             return first
-        return first + _with_first_flags(self._transformer_stages(recipe, data, 1), "--only describe")
+        return first + _with_first_flags(
+            self._transformer_stages(recipe, data, 1), "--only describe --planned"
+        )
 
     @cached_property
     def _old(self) -> Checkpoint | None:

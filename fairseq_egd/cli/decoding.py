@@ -1,4 +1,4 @@
-"""What `egd describe` and `egd extract` share: their options, and reading inputs a batch at a time."""
+"""What `egd describe`, `extract` and `check` share: their options, and reading inputs a batch at a time."""
 
 import argparse
 import io
@@ -6,9 +6,9 @@ import logging
 import select
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from fairseq_egd.cli.reading import add_reading_options
 from fairseq_egd.errors import UserError
@@ -21,9 +21,10 @@ log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 
 PROGRESS_SECONDS = 3
+FIRST_BATCH = 32  # texts
 
 
-def add_decoding_options(parser: argparse.ArgumentParser, inputs: str, several: bool = False) -> None:
+def add_model_options(parser: argparse.ArgumentParser, inputs: str, several: bool = False) -> Any:
     parser.add_argument("model", type=Path, metavar="MODEL.pt")
     parser.add_argument(
         "file",
@@ -33,20 +34,27 @@ def add_decoding_options(parser: argparse.ArgumentParser, inputs: str, several: 
         help=f"{inputs} (default: standard input)",
     )
     group = parser.add_argument_group("decoding")
-    group.add_argument("--fast", action="store_true", help="plain beam search, without checking the outputs")
     group.add_argument("--exact", action="store_true", help="compute in fp32 and never prune the beam")
     group.add_argument("--beam", type=int, default=5, metavar="N", help="beam width (default: %(default)s)")
     group.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
     add_reading_options(parser)
+    return group
 
 
-def load_model(args: argparse.Namespace, files: Sequence[Path | None]) -> "EGD":
+def add_decoding_options(parser: argparse.ArgumentParser, inputs: str) -> None:
+    group = add_model_options(parser, inputs, several=True)
+    group.add_argument("--fast", action="store_true", help="plain beam search, without checking the outputs")
+
+
+def load_model(
+    args: argparse.Namespace, files: Sequence[Path | None], phrases: Mapping[str, str] | None = None
+) -> "EGD":
     for path in (args.model, *files):
         if path and str(path) != "-":
             path.stat()  # a missing file says so before torch is imported
     from fairseq_egd.api import EGD
 
-    return EGD.load(args.model, beam=args.beam, exact=args.exact, device=args.device)
+    return EGD.load(args.model, beam=args.beam, exact=args.exact, device=args.device, phrases=phrases)
 
 
 def batches(

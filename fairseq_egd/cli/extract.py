@@ -7,12 +7,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from fairseq_egd.cli.decoding import add_decoding_options, batches, load_model
+from fairseq_egd.cli.decoding import FIRST_BATCH, add_decoding_options, batches, load_model
 from fairseq_egd.cli.reading import reading_options
 from fairseq_egd.data.triples import Entry
 from fairseq_egd.data.writing import OUTPUT_FORMATS, TripleWriter
-
-FIRST_BATCH = 32
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--relations", nargs="+", action="extend", metavar="R", help="give only these relations"
     )
-    add_decoding_options(parser, "texts: one a line, JSON Lines, or folders of documents", several=True)
+    add_decoding_options(parser, "texts: one a line, JSON Lines, or folders of documents")
 
 
 def run(args: argparse.Namespace) -> None:

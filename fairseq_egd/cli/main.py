@@ -16,6 +16,8 @@ COMMANDS = {
     "train": "learn a model from a knowledge base and unaligned texts",
     "describe": "turn triples into text",
     "extract": "turn text into triples",
+    "check": "tell whether texts state their triples, and nothing else",
+    "phrases": "print each relation's phrase, for editing",
     "align": "find the triples of a knowledge base that each text states",
     "evaluate": "score a model",
     "score": "score any system's output files",

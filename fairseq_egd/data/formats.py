@@ -72,10 +72,10 @@ class FileReader:
             raise UserError("expected texts, but this is an RDF graph", source.name)
         return self._rdf
 
-    def add_graph_to(self, kb: KnowledgeBase) -> None:
+    def add_graph_to(self, kb: KnowledgeBase, blank_nodes: bool = False) -> None:
         """Add what the RDF files held, which is known only once all their labels are read."""
         if "_rdf" in vars(self):
-            self._rdf.add_to(kb)
+            self._rdf.add_to(kb, blank_nodes)
         kb.skipped += self.skipped
 
     def _format(self, source: Source) -> str:

@@ -1,6 +1,6 @@
 """A text with the labels that the reader learns from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fairseq_egd.data.triples import Triple, Triples
@@ -35,6 +35,14 @@ class Labelled(NamedTuple):
     def written(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]
 
+    def in_text_order(self) -> Triples:
+        """Each fact where the text has named both of its ends. An implied value keeps its place."""
+        starts, places, place = {m.entity: m.start for m in reversed(self.mentions)}, {}, (0, 0)
+        for fact in self.facts:
+            ends = starts.get(fact.head, 0), starts.get(fact.tail, 0)
+            places[fact] = place = (max(ends), -min(ends)) if fact.tail in starts else place
+        return tuple(sorted(places, key=places.__getitem__))
+
     def parts(self) -> list[Part]:
         """Plain words and mentions by turns, with words first and last."""
         parts: list[Part] = []
@@ -52,3 +60,11 @@ class Labelled(NamedTuple):
                 mentions.append(Mention(len(text), len(text) + len(part.words), part.entity))
             text += part.words if isinstance(part, Named) else part
         return self._replace(text=text, mentions=tuple(mentions))
+
+    def without(self, cuts: Sequence[tuple[int, int]]) -> "Labelled":
+        """Less these spans, which are in order, and the mentions that touch them."""
+        text, mentions = self.text, self.mentions
+        for start, end in reversed(cuts):
+            moved = (Mention(a - end + start, b - end + start, name) for a, b, name in mentions if a >= end)
+            text, mentions = text[:start] + text[end:], (*(m for m in mentions if m.end <= start), *moved)
+        return self._replace(text=text, mentions=mentions)

@@ -108,7 +108,7 @@ class RdfReader:
             tag = (value.language or "mul").lower()  # "mul" marks a label that is the same in all languages
             self._label_languages[tag] += 1
             if (self._options.speaks(tag) or tag == "mul") and str(value).strip():
-                closeness = 0 if tag == self._options.language.lower() else 2 if tag == "mul" else 1
+                closeness = 0 if tag == self._options.language.lower() else 1 if tag == "mul" else 2
                 label = (_LABEL_RANKS[relation], closeness), _value(value)
                 self._labels[head] = min(label, self._labels.get(head, label), key=lambda ranked: ranked[0])
         elif relation not in _OTHER_LABELS:
@@ -148,7 +148,8 @@ class RdfReader:
         suffix = "" if term.endswith(('"', ">")) else (literal_parts(term) or ("", ""))[1]
         return suffix[1:]
 
-    def add_to(self, kb: KnowledgeBase) -> None:
+    def add_to(self, kb: KnowledgeBase, blank_nodes: bool) -> None:
+        """`blank_nodes` keeps the triples of those that have no label."""
         labels = {term: label for term, (_, label) in self._labels.items()}
         for relation in {fact.relation for fact in self._facts} - labels.keys():
             # Wikibase labels a property's entity, not the predicate that statements use.
@@ -162,7 +163,7 @@ class RdfReader:
         speaks = self._options.speaks
         translated = {fact[:2] for fact in self._facts if speaks(self._tag(fact.tail))}
         for fact in self._facts:
-            if any(term.startswith("_:") and term not in labels for term in (fact.head, fact.tail)):
+            if not blank_nodes and any(term.startswith("_:") and term not in labels for term in fact[::2]):
                 kb.skipped["triples with an unlabelled blank node"] += 1
             elif re.match(r'"\s*"', fact.tail):
                 kb.skipped["triples with an empty value"] += 1

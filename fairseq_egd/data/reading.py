@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -108,27 +108,41 @@ def by_document(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
         yield from [[entry for (entry,) in runs]] if document else runs
 
 
+def read_lists_and_graph(
+    paths: Sequence[str | Path | None], options: ReadOptions, expect: Expect, blank_nodes: bool = False
+) -> Iterator[Entry | KnowledgeBase]:
+    """Each entry as soon as it is read, empty ones too. Then one graph of all the triples in no list."""
+    graph, reader = KnowledgeBase(), FileReader(options, expect)
+    for path in paths:
+        for record in _records(path, reader, options.split):
+            if isinstance(record, Triple):
+                graph.flat.append(record)
+            else:
+                yield record
+    reader.add_graph_to(graph, blank_nodes)
+    _report(graph.skipped, ", ".join(str(path or "standard input") for path in paths))
+    yield from [graph] * bool(graph.flat)
+
+
 def read_entries(
     path: str | Path | None, options: ReadOptions = _DEFAULTS, expect: Expect = "any"
 ) -> Iterator[Entry]:
     """One entry an input, empty ones too, as soon as each is read. A flat graph gives one a subject."""
-    graph, reader = KnowledgeBase(), FileReader(options, expect)
-    for record in _records(path, reader, options.split):
-        if isinstance(record, Triple):
-            graph.flat.append(record)
-        else:
-            yield record
-    reader.add_graph_to(graph)
-    _report(graph.skipped, path)
+    for one in read_lists_and_graph([path], options, expect):
+        yield from [one] if isinstance(one, Entry) else _by_subject(one, str(path or "standard input"))
+
+
+def subject_of(triple: Triple) -> str:
+    """Two IRIs are two subjects whatever their labels; other names are one however they are spelled."""
+    return triple.head if triple.head.startswith(("<", "_:")) else clean_entity(triple.head)
+
+
+def _by_subject(graph: KnowledgeBase, name: str) -> list[Entry]:
     subjects: dict[str, list[Triple]] = {}
     for triple in dict.fromkeys(graph.flat):
-        # Two IRIs are two subjects whatever their labels; other names are one however they are spelled.
-        subject = triple.head if triple.head.startswith(("<", "_:")) else clean_entity(triple.head)
-        subjects.setdefault(subject, []).append(triple)
+        subjects.setdefault(subject_of(triple), []).append(triple)
     entries = []
     for triples in subjects.values():
-        labels = {name: graph.labels[name] for triple in triples for name in triple if name in graph.labels}
-        entries.append(
-            check_length(Entry(tuple(triples), (), triples[0].head, labels), str(path or "standard input"))
-        )
-    yield from entries
+        labels = {term: graph.labels[term] for triple in triples for term in triple if term in graph.labels}
+        entries.append(check_length(Entry(tuple(triples), (), triples[0].head, labels), name))
+    return entries

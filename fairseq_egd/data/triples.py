@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -35,6 +35,11 @@ class Entry:
     id: Any = None
     labels: Mapping[str, str] = field(default_factory=dict)  # names for opaque spellings, such as IRIs
     document: object = None  # if its text is a sentence of a document: what that document's entries share
+
+
+def names_of(triples: Iterable[Triple]) -> list[str]:
+    """The heads and tails, each once, in order."""
+    return list(dict.fromkeys(name for head, _, tail in triples for name in (head, tail)))
 
 
 def clean_text(text: str) -> str:

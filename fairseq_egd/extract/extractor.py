@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fairseq_egd.data.labelled import Labelled, Mention
 from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.extract.linking import Linked, Linker
 from fairseq_egd.extract.reading import LEAST_CLAIM, Reading, read
@@ -12,6 +13,7 @@ from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.nn.reader import Reader, Settings
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.labelling import Labeller
+from fairseq_egd.text.mentions import without_full_stop
 
 LEAST_CONFIDENCE = 0.02  # below it nothing is given, whatever is asked for
 
@@ -45,21 +47,31 @@ class ReaderExtractor:
         return list(map(self._candidates, texts, read(self.reader, texts, self.exact)))
 
     def chances(self, texts: Sequence[str], lists: Sequence[Triples]) -> list[dict[Triple, float]]:
-        """For each triple of each list: the chance that the text states it, given where its names are."""
-        mentions = list(map(self._labeller.mentions, texts, lists))
+        """For each triple of each list: the chance that the text states it."""
+        weighed = self.weigh(list(map(Labelled, texts, map(self._labeller.mentions, texts, lists))))
+        least = math.exp(_log_chance(LEAST_CLAIM))
+        return [
+            {t: found.get(t, least) for t in triples} for triples, found in zip(lists, weighed, strict=True)
+        ]
+
+    def weigh(self, texts: Sequence[Labelled]) -> list[dict[Triple, float]]:
+        """The chance of each triple that a text may state, given where its names are."""
+        texts = [
+            one._replace(mentions=tuple(self._as_taught(m, one.text) for m in one.mentions)) for one in texts
+        ]
+        readings = read(self.reader, [one.text for one in texts], self.exact, [one.mentions for one in texts])
         found = []
-        for triples, some, reading in zip(
-            lists, mentions, read(self.reader, texts, self.exact, mentions), strict=True
-        ):
-            named = {mention[:2]: mention.entity for mention in some}
-            odds = {
-                Triple(
-                    named[claim.head_span], claim.label[0], claim.label[1] or named[claim.tail_span]
-                ): claim.odds
-                for claim in reading.claims
-            }
-            found.append({triple: math.exp(_log_chance(odds.get(triple, LEAST_CLAIM))) for triple in triples})
+        for one, reading in zip(texts, readings, strict=True):
+            named, chances = {mention[:2]: mention.entity for mention in one.mentions}, {}
+            for claim in sorted(reading.claims, key=lambda claim: claim.odds):
+                relation, implied = claim.label
+                triple = Triple(named[claim.head_span], relation, implied or named[claim.tail_span])
+                chances[triple] = math.exp(_log_chance(claim.odds))
+            found.append(chances)
         return found
+
+    def _as_taught(self, mention: Mention, text: str) -> Mention:
+        return Mention(*without_full_stop(self._labeller.without_unit(mention, text), text), mention.entity)
 
     def _candidates(self, text: str, reading: Reading) -> list[Candidate]:
         best: dict[Triple, Candidate] = {}

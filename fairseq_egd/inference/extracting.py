@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from fairseq_egd.data.triples import Triple, clean_text
+from fairseq_egd.data.labelled import Labelled
+from fairseq_egd.data.triples import Triple, Triples, clean_text, names_of
 from fairseq_egd.extract.linking import Linker
 from fairseq_egd.extract.reading import Claim, Entity
 from fairseq_egd.extract.reading import Reading as Claims
@@ -53,6 +54,21 @@ class Seq2SeqExtractor:
             found.append(sorted(facts.values(), key=lambda fact: fact.tail_span or fact.head_span or ()))
         return found
 
+    def weigh(self, texts: Sequence[Labelled]) -> list[dict[Triple, float]]:
+        """The chance of writing each of a text's facts, and of what else it would write of their names."""
+
+        def in_order(one: Labelled) -> Triples:
+            starts = {mention.entity: mention.start for mention in reversed(one.mentions)}
+            return tuple(sorted(one.facts, key=lambda fact: starts.get(fact.tail, len(one.text))))
+
+        plain = [clean_text(one.text) for one in texts]
+        forced, weighed = self._translators.read_back(plain, list(map(in_order, texts))), []
+        for one, given, beam in zip(texts, forced, self._translators.read(plain), strict=True):
+            names, best = set(names_of(one.facts)), beam[0].chances if beam else {}
+            free = {triple: chance for triple, chance in best.items() if names.issuperset(triple[::2])}
+            weighed.append({t: max(free.get(t, 0), given.chances.get(t, 0)) for t in free | given.chances})
+        return weighed
+
     def _weighed(self, text: str, part: Span, beam: list[Reading], subject: Span | None) -> list[Fact]:
         """A triple's confidence is the share of the beam's probability that gives it."""
         passage = Passage(text[slice(*part)], self._knowledge)
@@ -78,7 +94,9 @@ class Seq2SeqExtractor:
         head, tail = (span and (span[0] + offset, span[1] + offset) for span in map(places.get, triple[::2]))
         head, relation, knowledge = head or subject, triple.relation, self._knowledge
         implied = (
-            not tail and knowledge.fills_slot(relation, triple.tail) and passage.cue(relation) is not None
+            not tail
+            and knowledge.kb.is_closed_value(relation, triple.tail)
+            and passage.cue(relation) is not None
         )
         if not head or not (tail or implied) or head == tail or relation not in knowledge.kb.usages:
             return None
@@ -93,7 +111,7 @@ class Seq2SeqExtractor:
 
 def _places(triples: list[Triple], passage: Passage) -> dict[str, Span]:
     """Where the text has each name of a list: whole, nearly, or as the one value of its kind that is left."""
-    names = list(dict.fromkeys(name for head, _, tail in triples for name in (head, tail)))
+    names = names_of(triples)
     found = {name: passage.own_mentions(name, names) for name in names}
     places = {name: max(some, key=lambda one: one.score)[:2] for name, some in found.items() if some}
     for name in (name for name in names if name not in places):

@@ -15,21 +15,12 @@ class Knowledge:
         self.kb, self.lexicon = kb, lexicon
         self._wordings: dict[str, dict[str, float]] = {}
 
-    def fills_slot(self, relation: str, name: str) -> bool:
-        """Whether the name is one of the few values of a closed relation."""
-        return (usage := self.kb.usage(relation)).closed and name in usage.tails
-
     def wording(self, relation: str) -> dict[str, float]:
         """The folded words that speak for a relation, each with its evidence in nats."""
         if relation not in self._wordings:
             label = {word: LABEL_NATS * self.lexicon.content(word) for word in words_of(relation)}
             self._wordings[relation] = label | self.lexicon.wordings.get(relation, {})
         return self._wordings[relation]
-
-    @cached_property
-    def units(self) -> list[str]:
-        amounts = (amount for usage in self.kb.usages.values() for amount in usage.amounts)
-        return list(dict.fromkeys(amount.unit for amount in amounts if amount.unit))
 
     @cached_property
     def ordinary_words(self) -> set[str]:

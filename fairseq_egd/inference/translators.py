@@ -1,26 +1,15 @@
-"""Both networks at the level of texts and readable triples."""
+"""A seq2seq extractor at the level of texts and readable triples."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
-import torch
-
-from fairseq_egd.data.sizing import MAX_TOKENS
+from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.data.triples import Triple, Triples
-from fairseq_egd.extract.as_translator import ReaderAsTranslator
-from fairseq_egd.extract.extractor import ReaderExtractor
-from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
-from fairseq_egd.nn.search import MARGIN, Search
+from fairseq_egd.nn.search import Search
 from fairseq_egd.nn.transformer import MAX_POSITIONS
 from fairseq_egd.nn.translator import Translator
-
-
-class Draft(NamedTuple):
-    text: str
-    score: float  # log-probability a token
 
 
 class Reading(NamedTuple):
@@ -30,51 +19,15 @@ class Reading(NamedTuple):
 
 
 class Translators:
-    """Each direction is readied on first use, so that a command pays only for what it runs."""
-
-    def __init__(
-        self,
-        checkpoint: Checkpoint,
-        device: torch.device,
-        beam: int,
-        exact: bool,
-        reader: Callable[[], ReaderExtractor] | None = None,
-    ) -> None:
-        """`reader` gives what reads back, for a model that has one."""
-        self._reader = reader
-        self.subwords = checkpoint.subwords
-        self._transformers, self._device, self._exact = checkpoint.transformers, device, exact
-        self._search = Search(beam) if exact else Search(beam, margin=MARGIN)
-
-    @cached_property
-    def _generator(self) -> Translator:
-        return Translator(self._transformers[KB2TXT].to(self._device), self._exact)
-
-    @cached_property
-    def _extractor(self) -> Translator | ReaderAsTranslator:
-        if self._reader:
-            return ReaderAsTranslator(self._reader(), self.subwords)
-        return Translator(self._transformers[TXT2KB].to(self._device), self._exact)
-
-    def write(self, lists: Sequence[Triples], all_of_them: bool = False) -> list[list[Draft]]:
-        """The best text for each list, or the whole beam, best first; none without a generator.
-
-        A list that is too long gets none either.
-        """
-        sources = dict(enumerate(self.subwords.encode_lists(lists)))
-        sources = {at: source for at, source in sources.items() if len(source) <= MAX_TOKENS}
-        sources = sources if KB2TXT in self._transformers else {}
-        found = self._generator.search(list(sources.values()), self._how(all_of_them)) if sources else []
-        beams = dict(zip(sources, found, strict=True))
-        return [
-            [Draft(self.subwords.decode_text(one.tokens), one.score) for one in beams.get(at, ())]
-            for at in range(len(lists))
-        ]
+    def __init__(self, extractor: Translator, subwords: Subwords, search: Search) -> None:
+        self._extractor, self.subwords, self._search = extractor, subwords, search
 
     def read(self, texts: Sequence[str], all_of_them: bool = False) -> list[list[Reading]]:
         """The best list for each text, or the whole beam, best first."""
         found = (
-            self._extractor.search(self.subwords.encode_texts(texts), self._how(all_of_them)) if texts else []
+            self._extractor.search(_capped(self.subwords.encode_texts(texts)), self._how(all_of_them))
+            if texts
+            else []
         )
         return [[self._reading(one.tokens, one.token_scores) for one in some] for some in found]
 

@@ -64,6 +64,9 @@ class KBIndex:
     def usage(self, relation: str) -> Usage:
         return self.usages.get(relation) or Usage()
 
+    def is_closed_value(self, relation: str, name: str) -> bool:
+        return (usage := self.usage(relation)).closed and name in usage.tails
+
     def relations_between(self, head: str, tail: str) -> list[str]:
         return self._links.get(head, {}).get(tail, [])
 

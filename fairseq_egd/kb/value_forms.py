@@ -133,7 +133,8 @@ def _digits(number: Number, text: str, alike: list[Amount]) -> str:
     """With the decimal point and the commas that these amounts have."""
     digits = plain(number.value)
     whole = [one.number for one in alike if re.fullmatch(r"-?\d+(\.0)?", one.number)]
-    if "." not in digits and 2 * sum("." in one for one in whole) >= len(whole) > 0:
+    pointed = sum("." in one for one in whole)
+    if "." not in digits and pointed and (2 * pointed >= len(whole) or text.endswith(".0", 0, number.end)):
         return f"{digits}.0"
     long = ["," in one.number for one in alike if re.match(r"-?\d(,?\d){3}", one.number)]
     grouped = sum(long) / max(1, len(long))

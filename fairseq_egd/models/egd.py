@@ -46,6 +46,9 @@ class EGDConfig(FairseqDataclass):
         default="",
         metadata={"help": f"the reader's: a name, a folder or `{SCRATCH}` (default: by the data's language)"},
     )
+    encoder_depth: float = field(
+        default=1.0, metadata={"help": "the share of a pretrained encoder's layers to keep, from the lowest"}
+    )
 
 
 @register_model("egd", dataclass=EGDConfig)
@@ -126,7 +129,10 @@ class EGDModel(BaseFairseqModel):
 def _new_reader(cfg: EGDConfig, data: Prepared) -> Reader:
     language = data.meta["source"]["language"]
     if cfg.encoder != SCRATCH:
-        return Reader(*load_encoder(cfg.encoder or default_encoder(language), language), Settings())
+        if not 0 < cfg.encoder_depth <= 1:
+            raise UserError("--encoder-depth takes a share above 0, at most 1")
+        name = cfg.encoder or default_encoder(language)
+        return Reader(*load_encoder(name, language, cfg.encoder_depth), Settings())
     tokenizer = Tokenizer.learned(data.texts("train"), language)
     shape = EncoderShape(len(tokenizer), cfg.width, cfg.layers, cfg.heads, 4 * cfg.width, pretrained=False)
     return Reader(Encoder(shape), tokenizer, Settings())

@@ -1,6 +1,7 @@
 """Loading a pretrained encoder of the BERT family."""
 
 import json
+import math
 import re
 from pathlib import Path
 
@@ -64,7 +65,8 @@ def encoder_width(name_or_folder: str) -> int:
     return config.get("hidden_size") or config["dim"]
 
 
-def load_encoder(name_or_folder: str, language: str) -> tuple[Encoder, Tokenizer]:
+def load_encoder(name_or_folder: str, language: str, depth: float = 1.0) -> tuple[Encoder, Tokenizer]:
+    """`depth` is the share of its layers to keep, from the lowest."""
     files = fetch_encoder(name_or_folder)
     config = json.loads(files["config.json"].read_bytes())
     weights = {_plain(name): weight for name, weight in load_file(files["model.safetensors"]).items()}
@@ -74,7 +76,7 @@ def load_encoder(name_or_folder: str, language: str) -> tuple[Encoder, Tokenizer
     if (segments := weights.get("embeddings.token_type_embeddings.weight")) is not None:
         places = places + segments[0]
     state = {"words": words, "places": places}
-    layers = config.get("num_hidden_layers") or config["n_layers"]
+    layers = math.ceil(depth * (config.get("num_hidden_layers") or config["n_layers"]))
     for kind in ("weight", "bias"):
         state[f"norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
         for layer in range(layers):

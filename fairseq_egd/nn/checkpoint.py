@@ -18,6 +18,7 @@ from fairseq_egd.nn.transformer import Shape, Transformer
 
 FORMAT_VERSION = 2  # version 1 always has two Transformers, and is otherwise the same
 KB2TXT, TXT2KB = DIRECTIONS = ("kb2txt", "txt2kb")
+_TRAINING = ("corpus", "history", "grounded", "estimate", "planned")
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Checkpoint:
     grounded: bool = False  # whether training began from grounded pairs
     estimate: dict[str, Any] = field(default_factory=dict)  # how the reader does on held-out texts
     reader: Reader | None = None  # the extractor, in place of a Transformer
+    style_json: str = ""  # how the texts write; see describe/style.py
+    planned: bool = False  # how the generator is given its input; see describe/writer.py
 
     @property
     def shape(self) -> Shape | None:
@@ -44,12 +47,13 @@ class Checkpoint:
 
     def state_dict(self) -> dict[str, Any]:
         """The `model` entry of a fairseq checkpoint: tensors, strings and numbers only."""
-        training = {name: getattr(self, name) for name in ("corpus", "history", "grounded", "estimate")}
+        training = {name: getattr(self, name) for name in _TRAINING}
         state: dict[str, Any] = {
             "egd.format": FORMAT_VERSION,
             "egd.subwords": torch.frombuffer(bytearray(self.subwords.model), dtype=torch.uint8),
             "egd.names": self.names_json,
             "egd.lexicon": self.lexicon_json,
+            "egd.style": self.style_json,
             "egd.shape": json.dumps(self.shape and asdict(self.shape)),
             "egd.training": json.dumps(training),
             **(self.reader.stored() if self.reader else {}),
@@ -69,6 +73,7 @@ class Checkpoint:
             state["egd.names"],
             state["egd.lexicon"],
             reader=reader,
+            style_json=state.get("egd.style", ""),
             **json.loads(state["egd.training"]),
         )
         for direction, network in checkpoint.networks.items():
@@ -115,6 +120,10 @@ def export_model(trained: Path, out: Path) -> None:
     for setting in ("encoder", "pretrained"):
         if Path(contents["cfg"]["model"].get(setting) or "").is_absolute():
             contents["cfg"]["model"][setting] = Path(contents["cfg"]["model"][setting]).name
+    save_model(contents, out)
+
+
+def save_model(contents: dict[str, Any], out: Path) -> None:
     packed = io.BytesIO()  # written by torch itself, a full disk would come out as an internal error
     torch.save(contents, packed)
     with replacing(out) as scratch:

@@ -15,6 +15,8 @@ from fairseq_egd.nn.reader import DROPOUT, Reader
 from fairseq_egd.nn.reader_loss import reader_loss
 from fairseq_egd.nn.transformer import Rows, Transform, Transformer, unchanged
 
+BLOCK = 128  # rows
+
 
 class Learner:
     """A network whose weights are views of one vector.
@@ -32,18 +34,24 @@ class Learner:
         self.vector.data = nn.utils.parameters_to_vector(self.weights).detach()
         nn.utils.vector_to_parameters(self.vector.data, self.weights)
         matrices: dict[torch.Size, list[int]] = {}
-        hidden: tuple[str, ...] = ("encoder.", "decoder.")
-        if isinstance(network, Reader):  # pretrained weights keep to Adam's rule
-            hidden = () if network.encoder.shape.pretrained else ("encoder.layers.",)
         for name, weight in network.named_parameters():
-            if weight.dim() == 2 and name.startswith(hidden):
-                matrices.setdefault(weight.shape, []).append(int(weight.storage_offset()))
+            if weight.dim() == 2 and weight.requires_grad:
+                for block in _muon_blocks(name, weight, isinstance(network, Reader)):
+                    matrices.setdefault(block.shape, []).append(int(block.storage_offset()))
         self.vector.matrices = matrices  # type: ignore[attr-defined]  # for Muon, which sees only the vector
         self._graphs: _Graphs | None = None
 
     def graphs(self) -> "_Graphs":
         self._graphs = self._graphs or _Graphs(self)
         return self._graphs
+
+
+def _muon_blocks(name: str, weight: Tensor, of_reader: bool) -> Sequence[Tensor]:
+    """Hidden matrices. The reader's heads are cut up, or orthogonalising would cost as much as the step."""
+    if name.startswith("encoder.layers." if of_reader else ("encoder.", "decoder.")):
+        return [weight]
+    in_head = name.startswith(("pairs.", "spans.", "by_meaning.")) and name.endswith(".weight")
+    return weight.split(BLOCK) if in_head else []
 
 
 class Term(NamedTuple):

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import reduce
 
@@ -11,13 +11,12 @@ from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.pairing import english
 from fairseq_egd.pairing.clauses import Clause, clauses_of
 from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.pairing.pronouns import usual_pronouns
 from fairseq_egd.pairing.variation import Variation, initials, is_value
 from fairseq_egd.text.languages import primary
 from fairseq_egd.text.words import words_of
 
 BY_NAME = 0.25  # of the statements are made from a relation's name, which rare relations need
-WORDING = 2.0  # nats from which a word speaks for a relation, and so cannot serve as an unrelated one
-_PRONOUN = re.compile(rf"[.!] ({'|'.join(english.PRONOUNS)}) [^.]*$")
 
 Maker = Callable[[Clause, random.Random], Labelled]
 
@@ -35,9 +34,8 @@ class HardExamples:
         self._clauses = list(by_relation.values())
         self._weights = [len(some) ** 0.5 for some in self._clauses]
         self._relations = sorted(set(variation.kb.usages) - set(lexicon.flags))
-        self._pronouns = _pronouns(corpus)
-        telling = {w for words in lexicon.wordings.values() for w, nats in words.items() if nats >= WORDING}
-        telling.update(word for relation in self._relations for word in words_of(relation))
+        self._pronouns = usual_pronouns(corpus)
+        telling = lexicon.telling.union(word for relation in self._relations for word in words_of(relation))
         telling -= {*english.PREPOSITIONS, *english.AUXILIARIES, *english.HAVE, "a", "and", "or", "about"}
         self._unrelated, self._relatives = (
             [phrase for phrase in phrases if telling.isdisjoint(words_of(phrase))] or ["and"]
@@ -303,15 +301,3 @@ def _plural(middle: str) -> str:
 def _within(clause: Clause) -> list[Part]:
     """Its parts as they stand after other words."""
     return clause._replace(before=clause.before[:1].lower() + clause.before[1:]).parts()
-
-
-def _pronouns(corpus: Sequence[Labelled]) -> dict[str, str]:
-    """The pronoun that opens the sentences which go on about each entity."""
-    uses: Counter[tuple[str, str]] = Counter()
-    for one in corpus:
-        for before, mention in zip(one.mentions, one.mentions[1:], strict=False):
-            if opening := _PRONOUN.search(one.text, before.end, mention.start):
-                heads = {fact.head for fact in one.facts if fact.tail == mention.entity}
-                if len(heads) == 1:
-                    uses[heads.pop(), opening[1]] += 1
-    return dict(pair for pair, _ in reversed(uses.most_common()))

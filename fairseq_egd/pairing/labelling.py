@@ -78,7 +78,7 @@ class Labeller:
             if sheet.stands_out(mention):
                 sheet.mark(mention)
         self._mark_short_forms(sheet)
-        return tuple(sorted(map(self._with_whole_number, sheet.mentions, [text] * len(sheet.mentions))))
+        return tuple(sorted(map(self.without_unit, sheet.mentions, [text] * len(sheet.mentions))))
 
     def _anchored(self, triples: Triples, mentions: Sequence[Mention]) -> Triples:
         named, flags = {mention.entity for mention in mentions}, self.lexicon.flags
@@ -118,7 +118,7 @@ class Labeller:
         run = loose_mention(telling, sheet.words, list(map(sheet.is_free, sheet.spans)))
         return (sheet.spans[run[0]][0], sheet.spans[run[1]][1]) if run else None
 
-    def _with_whole_number(self, mention: Mention, text: str) -> Mention:
+    def without_unit(self, mention: Mention, text: str) -> Mention:
         """An amount is marked by its number alone, whether or not the KB spells out a unit."""
         amount = as_amount(mention.entity)
         if amount and amount.unit:

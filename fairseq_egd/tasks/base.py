@@ -30,6 +30,7 @@ from fairseq_egd.tasks.optimizers import fuse_adam
 from fairseq_egd.training.course import Course, Pacing
 from fairseq_egd.training.estimate import calibrate_and_estimate
 from fairseq_egd.training.lessons import ReaderCorpus
+from fairseq_egd.training.style import learn_style
 from fairseq_egd.training.validation import round_trips
 
 EXTRACTORS = ["seq2seq", "reader"]
@@ -104,7 +105,7 @@ class EGDTask(FairseqTask):
         return cls(cfg)
 
     @abstractmethod
-    def build_course(self, pacing: Pacing, corpus: ReaderCorpus | None) -> Course: ...
+    def build_course(self, pacing: Pacing, corpus: ReaderCorpus) -> Course: ...
 
     @cached_property
     def data(self) -> Prepared:
@@ -123,7 +124,10 @@ class EGDTask(FairseqTask):
         if self.ranks > 1 and cfg.ddp_backend not in ("legacy_ddp", "no_c10d"):
             raise UserError("several ranks need --ddp-backend legacy_ddp")
         model.names_json, model.lexicon_json = self.data.names_json(), self.data.lexicon_json()
-        model.corpus = {key: self.data.meta[key] for key in ("source", "counts")}
+        described, corpus = {key: self.data.meta[key] for key in ("source", "counts")}, self.corpus
+        if described != model.corpus or not model.style_json:  # a later stage keeps the first one's
+            model.style_json = learn_style(corpus.train, corpus.lexicon, corpus.language).to_json()
+        model.corpus = described
         return self.build_course(
             Pacing(
                 cfg.seed,
@@ -134,7 +138,7 @@ class EGDTask(FairseqTask):
                 cfg.pass_size,
                 cfg.swap_rate,
             ),
-            self.corpus if model.reader else None,
+            corpus,
         )
 
     @property

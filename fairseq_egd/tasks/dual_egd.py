@@ -41,7 +41,7 @@ class DualTask(EGDTask):
     training_defaults = {"lr": [5e-4], "max_epoch": 2}
     reader_rate = 1e-4
 
-    def build_course(self, pacing: Pacing, corpus: ReaderCorpus | None) -> DualLoop:
+    def build_course(self, pacing: Pacing, corpus: ReaderCorpus) -> DualLoop:
         cfg, model = self.cfg, self.model.checkpoint
         if min(cfg.passes, cfg.arl_refresh, cfg.arl_share) <= 0 or cfg.arl_temperature < 0:
             raise UserError("--passes, --arl-refresh, --arl-share and --arl-temperature must be positive")

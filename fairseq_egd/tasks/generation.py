@@ -14,12 +14,14 @@ from fairseq_egd.data.names import Names
 from fairseq_egd.data.prompt import format_list
 from fairseq_egd.data.subwords import EOS
 from fairseq_egd.data.triples import Triples, clean_text
+from fairseq_egd.describe.style import Style
+from fairseq_egd.describe.writer import Writer
 from fairseq_egd.errors import UserError
 from fairseq_egd.extract.as_translator import ReaderAsTranslator
 from fairseq_egd.extract.extractor import ReaderExtractor
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.models.egd import EGDModel
-from fairseq_egd.nn.checkpoint import TXT2KB
+from fairseq_egd.nn.checkpoint import TXT2KB, Checkpoint
 from fairseq_egd.nn.search import MARGIN, Search
 from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.grounding import Lexicon
@@ -76,18 +78,18 @@ class Generator:
         if not 1 <= cfg.nbest <= cfg.beam <= 100 or cfg.temperature <= 0:
             raise UserError("decoding needs 1 <= --nbest <= --beam <= 100 and a positive --temperature")
         model = models[0].checkpoint
-        self.translator: Translator | ReaderAsTranslator
+        self.translator: Translator | Writer | ReaderAsTranslator
         if direction in model.transformers:
             self.translator = Translator(model.transformers[direction], exact)
+            if direction != TXT2KB and model.planned:
+                style = Style.from_json(model.style_json, model.corpus["source"]["language"])
+                self.translator = Writer(self.translator, model.subwords, style, _kb(model), planned=True)
         elif direction == TXT2KB and model.reader:
             if cfg.nbest > 1:
                 raise UserError("a reader gives one list for each text; leave out --nbest")
-            kb, lexicon = (
-                KBIndex(Names.from_json(model.names_json).triples),
-                Lexicon.from_json(model.lexicon_json),
-            )
+            lexicon = Lexicon.from_json(model.lexicon_json)
             self.translator = ReaderAsTranslator(
-                ReaderExtractor(model.reader, kb, lexicon, exact), model.subwords
+                ReaderExtractor(model.reader, _kb(model), lexicon, exact), model.subwords
             )
         else:
             raise UserError(f"this model was trained with --only, and not for --direction {direction}")
@@ -125,3 +127,7 @@ class Generator:
             ]
             for ranked in found
         ]
+
+
+def _kb(model: Checkpoint) -> KBIndex:
+    return KBIndex(Names.from_json(model.names_json).triples)

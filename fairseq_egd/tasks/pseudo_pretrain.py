@@ -24,6 +24,10 @@ class PseudoPretrainConfig(EGDTaskConfig):
     only: ChoiceEnum(list(TRAINED)) = field(  # type: ignore[valid-type]
         default="both", metadata={"help": "train only the extractor, or only the generator"}
     )
+    planned: bool = field(
+        default=False,
+        metadata={"help": "the generator gets triples in their text's order, and slots for names"},
+    )
     gold_ratio: float = field(default=1.0, metadata={"help": "share of the true pairs that `gold` uses"})
     pdg_alpha: float = field(default=0.8, metadata={"help": "chance of a real word in a pseudo text"})
     pdg_keep: float = field(
@@ -43,11 +47,12 @@ class PseudoPretrainTask(EGDTask):
         super().__init__(cfg)
         self.directions = TRAINED[str(cfg.only)]
 
-    def build_course(self, pacing: Pacing, corpus: ReaderCorpus | None) -> Pretraining:
+    def build_course(self, pacing: Pacing, corpus: ReaderCorpus) -> Pretraining:
         cfg, pairing = self.cfg, str(self.cfg.pairing)
         if not 0 < cfg.gold_ratio <= 1 or (cfg.gold_ratio < 1 and pairing != "gold"):
             raise UserError("--gold-ratio needs --pairing gold and a share above 0, at most 1")
         self.model.checkpoint.grounded = pairing == "grounded"
+        self.model.checkpoint.planned |= cfg.planned and KB2TXT in self.directions
         # Stopping after an epoch or two leaves the rate as it was, so that the run can be carried on.
         epochs = max(cfg.max_epoch, EPOCHS)
         rates = cfg.pdg_alpha, cfg.pdg_keep, cfg.pdg_insert

@@ -38,6 +38,11 @@ def with_full_stop(span: Span, text: str) -> Span:
     return (start, end + 1) if text[end : end + 1] == "." and _ABBREVIATED.search(text, start, end) else span
 
 
+def without_full_stop(span: tuple, text: str) -> Span:
+    """Texts give or omit an abbreviation's last point at will, so the reader never points at it."""
+    return span[0], span[1] - text.endswith(".", span[0] + 1, span[1])
+
+
 def acronyms(name: str) -> set[str]:
     """Folded: the initials of its capitalised words, and of all of them."""
     words = re.findall(r"[^\W\d]+", name)

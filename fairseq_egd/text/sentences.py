@@ -7,6 +7,7 @@ from itertools import accumulate
 # Blank lines, and Markdown's headings and list marks, end a sentence whatever the punctuation.
 _BLOCK_BREAK = re.compile(r"\n[ \t\r]*\n|^[ \t]*[-*•][ \t]+|^#{1,6}[ \t]+([^\n]*)", re.MULTILINE)
 _CLOSED = re.compile(r"[.!?。！？]\W*$")
+_FULL_WIDTH = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")  # kana and Chinese characters
 
 
 def split_sentences(text: str, language: str = "en") -> list[tuple[int, int]]:
@@ -41,3 +42,10 @@ def join_sentences(sentences: Sequence[str]) -> tuple[str, list[int]]:
         for sentence in sentences[:-1]
     ]
     return "".join([*parts, *sentences[-1:]]), list(accumulate(map(len, parts), initial=0))
+
+
+def full_stop_for(text: str) -> str:
+    """The one that the text lacks, if it does."""
+    if not text.strip() or _CLOSED.search(text[-4:].rstrip(")")) or text[-1] in "।۔։።":
+        return ""
+    return "。" if _FULL_WIDTH.search(text[-1]) else "."

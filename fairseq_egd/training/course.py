@@ -13,6 +13,8 @@ from typing import Any, NamedTuple, TypeVar
 from fairseq_egd.data.labelled import Labelled
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.triples import Pair
+from fairseq_egd.describe.style import Style
+from fairseq_egd.describe.writer import Writer
 from fairseq_egd.errors import UserError
 from fairseq_egd.extract.as_translator import ReaderAsTranslator
 from fairseq_egd.extract.extractor import ReaderExtractor
@@ -20,14 +22,18 @@ from fairseq_egd.nn.batching import Example, Tokens, split_evenly
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.reader_loss import Lesson
 from fairseq_egd.nn.transformer import MAX_POSITIONS
+from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.swapping import NameSwapper
 from fairseq_egd.training.decoding import Snapshot
 from fairseq_egd.training.lessons import GROWTH, ReaderCorpus
+from fairseq_egd.training.planned_examples import PlannedExamples
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 
 LARGEST_PASS = 100_000
+PLANNED = 0.9  # of the examples of a planned generator; rewards are reckoned on plain text
+FROM_PHRASES = 0.2  # of the examples with slots
 EMPTY_SHARE = 0.05  # of the extractor's examples at most: an ungrounded text may yet state a new fact
 
 
@@ -60,8 +66,9 @@ class Course(ABC):
     def __init__(
         self, model: Checkpoint, data: Prepared, pacing: Pacing, corpus: ReaderCorpus | None
     ) -> None:
-        """`corpus` goes with a model that has a reader."""
-        self.model, self.data, self.pacing, self.corpus = model, data, pacing, corpus
+        """`corpus` is needed by a reader, and by a planned generator."""
+        self.model, self.data, self.pacing = model, data, pacing
+        self._labelled, self.corpus = corpus, corpus if model.reader else None
         self.texts, self.lists = data.texts("train"), data.lists("train")
         if not (self.texts and self.lists):
             raise UserError("holds no training examples", data.folder)
@@ -85,7 +92,11 @@ class Course(ABC):
     def restore(self, saved: dict[str, Any]) -> None:  # noqa: B027 (a stage need not save anything)
         pass
 
-    def snapshot(self, direction: str) -> Snapshot:
+    def snapshot(self, direction: str, policy: bool = False) -> Snapshot:
+        """A `policy` gives the very tokens that the network wrote, so that they can be rewarded."""
+        if direction == KB2TXT and self.model.planned and not policy:
+            translator, examples = Translator(self.model.transformers[direction]), self._planned_examples
+            return Snapshot(Writer(translator, self.model.subwords, examples.style, examples.corpus.kb, True))
         if direction in self.model.transformers:
             return Snapshot(self.model.transformers[direction])
         return Snapshot(ReaderAsTranslator(self.extractor, self.model.subwords))
@@ -150,6 +161,10 @@ class Course(ABC):
         """Encode pairs. With `vary`, names are swapped and the generator's triples come in any order."""
         if direction == TXT2KB and self.corpus:
             return self.lessons(list(map(self.corpus.labeller.label_pair, pairs)), rng, vary)
+        planned: list[Pair] = []
+        if direction == KB2TXT and self.model.planned:
+            pairs, count = rng.sample(pairs, len(pairs)), round(PLANNED * len(pairs))
+            pairs, planned = pairs[count:], [self._planned(pair, rng) for pair in pairs[:count]]
         if vary and (rate := self.pacing.swap_rate):
             pairs = [self._swapper.swap(pair, rng) if rng.random() < rate else pair for pair in pairs]
         lists = [pair.triples for pair in pairs]
@@ -157,6 +172,7 @@ class Course(ABC):
             lists = [
                 tuple(rng.sample(triples, len(triples))) if len(triples) > 1 else triples for triples in lists
             ]
+        pairs, lists = [*pairs, *planned], lists + [pair.triples for pair in planned]
         texts: Sequence[Tokens] = self.model.subwords.encode_texts([pair.text for pair in pairs])
         encoded = self.model.subwords.encode_lists(lists)
         if direction != KB2TXT:
@@ -165,11 +181,26 @@ class Course(ABC):
         mean = sum(pair.weight**2 for pair in pairs) / max(1, len(pairs)) or 1.0
         return list(map(Example, encoded, texts, [pair.weight**2 / mean for pair in pairs]))
 
+    def _planned(self, pair: Pair, rng: random.Random) -> Pair:
+        if not self.model.transformers[KB2TXT].shape.t5:
+            if rng.random() < FROM_PHRASES and self._planned_examples.relations:
+                return self._planned_examples.from_phrases(rng)
+            return self._planned_examples.with_slots(pair, self.pacing.swap_rate, rng)
+        pair = self._planned_examples.with_names(pair, rng)
+        return self._swapper.swap(pair, rng) if rng.random() < self.pacing.swap_rate else pair
+
     @cached_property
     def grounded_and_given(self) -> list[Pair]:
         given = self.data.given()
         known = {pair.text for pair in given}
         return [pair for pair in self.data.grounded() if pair.text not in known] + given
+
+    @cached_property
+    def _planned_examples(self) -> PlannedExamples:
+        assert self._labelled
+        return PlannedExamples(
+            self._labelled, Style.from_json(self.model.style_json, self._labelled.language)
+        )
 
     @cached_property
     def _swapper(self) -> NameSwapper:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import torch.distributed as distributed
 
+from fairseq_egd.describe.writer import Writer
 from fairseq_egd.extract.as_translator import ReaderAsTranslator
 from fairseq_egd.nn.batching import Tokens
 from fairseq_egd.nn.search import Search
@@ -27,7 +28,7 @@ def sampled(temperature: float) -> Search:
 class Snapshot:
     """A network as it is now. Every rank must make the same calls, and each gets every result."""
 
-    def __init__(self, network: Transformer | ReaderAsTranslator) -> None:
+    def __init__(self, network: Transformer | Writer | ReaderAsTranslator) -> None:
         self.translator = Translator(network) if isinstance(network, Transformer) else network
 
     def decode(self, sources: Sequence[Tokens], how: Search = GREEDY, seed: int = 0) -> list[list[int]]:

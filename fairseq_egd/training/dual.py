@@ -199,7 +199,7 @@ class DualLoop(Course):
             if self.rl.reward == "allocated":
                 lists = [(triple,) for triples in lists for triple in triples]
             sources = subwords.encode_lists(lists)
-        policy = self.snapshot(direction)
+        policy = self.snapshot(direction, policy=True)
         samples = policy.decode(sources, sampled(self.rl.temperature), rng.getrandbits(32))
         rewards = REWARDS[self.rl.reward](self._judge, sources, samples)
         mean = sum(map(sum, rewards)) / sum(map(len, rewards))

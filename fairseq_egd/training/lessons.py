@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from fairseq_egd.data.labelled import Labelled, Mention
+from fairseq_egd.data.labelled import Labelled
 from fairseq_egd.data.names import Names
 from fairseq_egd.data.prepared import Prepared
 from fairseq_egd.data.triples import Triple
@@ -23,6 +23,7 @@ from fairseq_egd.pairing.hard_examples import HardExamples
 from fairseq_egd.pairing.holding_out import hidden_facts, hold_out
 from fairseq_egd.pairing.labelling import Labeller
 from fairseq_egd.pairing.variation import Variation, fullest_mentions, is_value, recased
+from fairseq_egd.text.mentions import without_full_stop
 from fairseq_egd.text.words import words_of
 
 log = logging.getLogger(__name__)
@@ -137,7 +138,7 @@ class ReaderCorpus:
             mentions = [
                 (*span, entities.setdefault(mention.entity, len(entities)))
                 for mention in one.mentions
-                if (span := token_span(window, _without_full_stop(mention, one.text)))
+                if (span := token_span(window, without_full_stop(mention, one.text)))
                 and span[1] - span[0] < WIDEST
             ]
             stated = {}
@@ -158,8 +159,3 @@ class ReaderCorpus:
     @cached_property
     def _hard(self) -> HardExamples:
         return HardExamples(self.train, self._variation, self.lexicon, self.language)
-
-
-def _without_full_stop(mention: Mention, text: str) -> Mention:
-    """Texts give or omit an abbreviation's last point at will, so a rule adds it to what the reader finds."""
-    return mention._replace(end=mention.end - text.endswith(".", mention.start + 1, mention.end))

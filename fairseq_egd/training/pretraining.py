@@ -38,7 +38,11 @@ class Pretraining(Course):
         else:
             pairs = self.grounded_and_given if pairing == "grounded" else data.given()
         self.pairs = {direction: self.usable(pairs, direction) for direction in DIRECTIONS}
-        if pairing == "grounded" and not self.pairs[KB2TXT] and not (corpus and KB2TXT not in directions):
+        if (
+            pairing == "grounded"
+            and not self.pairs[KB2TXT]
+            and not (model.reader and KB2TXT not in directions)
+        ):
             raise UserError("no text is grounded in the KB; use --pairing pdg", data.folder)
         available = len(self.pairs[KB2TXT]) + (len(self.texts) if pairing == "pdg" else 0)
         self.size = pacing.pass_size or min(max(available, SMALLEST_PASS), LARGEST_PASS)

@@ -1,13 +1,11 @@
-import math
-
 import pytest
 
 from fairseq_egd.data.knowledge_base import KnowledgeBase
 from fairseq_egd.data.names import Names
-from fairseq_egd.data.prompt import format_list, parse_list
+from fairseq_egd.data.prompt import parse_list
 from fairseq_egd.data.subwords import Subwords, train_subwords
 from fairseq_egd.inference.knowledge import Knowledge
-from fairseq_egd.inference.translators import Draft, Reading
+from fairseq_egd.inference.translators import Reading
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.pairing.grounding import Lexicon
 
@@ -46,29 +44,19 @@ def scripted():
     subwords = Subwords(train_subwords([FACTS] * 20, 400))
 
     class Scripted:
-        """Translators that say what they are told to, by typed list or by text."""
+        """Translators that say what they are told to for each text."""
 
-        def __init__(self, says, reads_back=lambda text, triple: 0.9):
-            self.says, self.reads_back, self.subwords, self.asked = says, reads_back, subwords, []
+        def __init__(self, says):
+            self.says, self.subwords, self.asked = says, subwords, []
 
         def _answers(self, question):
             self.asked.append(question)
             return enumerate(self.says(question) if callable(self.says) else self.says.get(question, []))
-
-        def write(self, lists, all_of_them=False):
-            answers = (self._answers(format_list(triples)) for triples in lists)
-            return [[Draft(text, -0.01 * rank) for rank, text in some] for some in answers]
 
         def read(self, texts, all_of_them=False):
             return [
                 [Reading(dict.fromkeys(parse_list(line), 0.8), -0.1 - rank / 10, 10) for rank, line in some]
                 for some in map(self._answers, texts)
             ]
-
-        def read_back(self, texts, lists):
-            chances = [
-                {t: self.reads_back(text, t) for t in ts} for text, ts in zip(texts, lists, strict=True)
-            ]
-            return [Reading(some, math.log(min(some.values())), 10) for some in chances]
 
     return Scripted

@@ -14,6 +14,7 @@ from fairseq_egd.text.words import Words, by_initial, is_number, name_words, spa
 
 ALIAS_SCORE = 0.7
 WORDS_RELATION = 1.0  # nats of evidence from which a word counts as part of a relation's wording
+TELLING = 2.0  # nats
 FLAG_MARK = "\t"  # no readable name holds one
 FLAG_WINDOW = 4, 1  # words before and after a flag's cue that tell its value
 _LABEL_EVIDENCE = 4.0  # for a word of a relation that no text was seen to state
@@ -116,8 +117,7 @@ class Lexicon:
             mentions = (mention for name in names for mention in self.find_all(name, text))
         named = {at for mention in mentions for at in range(mention.start, mention.end)}
         for head, relation, tail in triples:
-            wording = self.wordings.get(flag_topic(relation, tail)) or self._wording(relation)
-            worded.update(word for word, nats in wording.items() if nats >= WORDS_RELATION)
+            worded.update(self.words_for(relation, tail))
             # A name's words also come back alone: a surname, a unit.
             worded.update(word for word in name_words(head) + name_words(tail) if not is_number(word))
         return [
@@ -126,9 +126,19 @@ class Lexicon:
             if start not in named and word not in worded and self.content(word) >= 0.5
         ]
 
+    def words_for(self, relation: str, value: str = "") -> set[str]:
+        """The folded words with which texts state a relation, or this value of a flag."""
+        wording = self.wordings.get(flag_topic(relation, value)) or self._wording(relation)
+        return {word for word, nats in wording.items() if nats >= WORDS_RELATION}
+
     def content(self, word: str) -> float:
         """0 for a folded word that any text may hold, up to 1 for one that says something."""
         return self.fillers.get(word, 1.0)
+
+    @cached_property
+    def telling(self) -> set[str]:
+        """The words that speak clearly for some relation."""
+        return {word for words in self.wordings.values() for word, nats in words.items() if nats >= TELLING}
 
     @cached_property
     def _calendar(self) -> _Calendar:

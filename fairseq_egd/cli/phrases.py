@@ -1,0 +1,17 @@
+"""`egd phrases`: each relation's phrase, to edit and pass to `egd describe --phrases`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL.pt")
+
+
+def run(args: argparse.Namespace) -> None:
+    args.model.stat()  # a missing file says so before torch is imported
+    from fairseq_egd.api import EGD
+    from fairseq_egd.data.phrase_files import write_phrases
+
+    write_phrases(EGD.load(args.model).phrases, sys.stdout)

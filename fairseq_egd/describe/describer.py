@@ -1,0 +1,180 @@
+"""Describing: draft, check, try again in smaller parts, and say by phrases what no draft got right."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from fairseq_egd.data.grouping import connected_groups
+from fairseq_egd.data.labelled import Labelled
+from fairseq_egd.data.triples import Triple, Triples, names_of
+from fairseq_egd.describe.checking import Checker
+from fairseq_egd.describe.joining import sentences_for
+from fairseq_egd.describe.naming import neutral_phrase
+from fairseq_egd.describe.paragraph import paragraph
+from fairseq_egd.describe.phrasebook import Phrasebook
+from fairseq_egd.describe.results import Status
+from fairseq_egd.describe.style import Style
+from fairseq_egd.describe.tidying import tidied
+from fairseq_egd.describe.writer import Draft, Writer
+from fairseq_egd.inference.splitting import halves, list_parts
+from fairseq_egd.kb.vocabularies import IS_A, WAS_A
+from fairseq_egd.nn.search import Search
+from fairseq_egd.pairing.pronouns import GENDERS
+
+FINALISTS = 3  # drafts of one list that the extractor may be asked about
+LEARNED = 3  # texts that must state a relation for the generator to be trusted with it
+HALVED = 4  # triples; phrases join fewer better than drafts of one or two would
+STRETCH = 1.25  # a list this much longer than training's longer ones is still drafted whole
+
+Told = tuple[str, dict[Triple, Status]]
+
+
+@dataclass(frozen=True)
+class Request:
+    triples: Triples  # readable and distinct
+    opaque: frozenset[str] = frozenset()  # names that are only ids
+    foreign: bool = False  # its subject is unlike those of the texts, whose wording may be false of it
+    in_one_piece: bool = False  # for a paragraph: phrases join better than the drafts of its parts would
+    short_names: Mapping[str, str] = field(default_factory=dict)  # pronouns or surnames, where a graph tells
+
+
+@dataclass
+class _Part:
+    """Triples to state together. It ends with a text, with smaller parts, or with neither."""
+
+    triples: Triples
+    retried: bool = False
+    divisible: bool = True
+    said: Labelled | None = None
+    parts: list["_Part"] = field(default_factory=list)
+
+    def texts(self) -> list[Labelled]:
+        return [self.said] if self.said else [text for part in self.parts for text in part.texts()]
+
+
+class Describer:
+    def __init__(
+        self,
+        writer: Writer | None,
+        checker: Checker | None,
+        phrasebook: Phrasebook,
+        style: Style,
+        search: Search,
+        size: int,
+    ) -> None:
+        """`size` is the length of the longer lists in training."""
+        self._writer, self._checker, self._phrasebook = writer, checker, phrasebook
+        self._style, self._search, self._size = style, search, size
+
+    def describe(self, requests: Sequence[Request], fast: bool = False) -> list[Told]:
+        """`fast` takes the generator's first draft unchecked, and splits only lists of twice the size."""
+        wholes = [_Part(tuple(t for t in one.triples if self._may_draft(t, one, fast))) for one in requests]
+        if writer := self._writer:
+            for whole, one in zip(wholes, requests, strict=True):
+                length = len(whole.triples)
+                size = length if length <= (2 if fast else STRETCH) * self._size else self._size
+                parts = list_parts(whole.triples, size, writer.subwords)
+                divisible = fast or not one.in_one_piece
+                whole.parts = [
+                    _Part(part, divisible=divisible) for part in parts if divisible or len(parts) == 1
+                ]
+            pending = [part for whole in wholes for part in whole.parts]
+            while pending:
+                pending = self._take_first(pending, writer) if fast else self._attempt(pending, writer)
+        drafts = [whole.texts() for whole in wholes]
+        stated = [{triple for text in texts for triple in text.facts} for texts in drafts]
+        left = [[t for t in one.triples if t not in done] for one, done in zip(requests, stated, strict=True)]
+        self._phrasebook.confirm(triple for triples in left for triple in triples)
+        return [
+            (
+                self._paragraph(one, texts, {t: self._phrasebook.phrase(t, one.foreign) for t in rest}),
+                dict.fromkeys(one.triples, "unchecked" if fast else "verified")
+                | dict.fromkeys(rest, "fallback"),
+            )
+            for one, texts, rest in zip(requests, drafts, left, strict=True)
+        ]
+
+    def _may_draft(self, triple: Triple, request: Request, fast: bool) -> bool:
+        if request.foreign or self._phrasebook.given(triple) or not request.opaque.isdisjoint(triple[::2]):
+            return False
+        if fast or not self._writer:
+            return triple.relation not in (IS_A, WAS_A)
+        if not self._style.habits:  # a model of format 1 did not count
+            return triple.relation in self._writer.kb.usages
+        return self._style.habit(triple.relation).texts >= LEARNED
+
+    def _take_first(self, parts: list[_Part], writer: Writer) -> list[_Part]:
+        for part, drafts in zip(parts, writer.write([p.triples for p in parts], self._search), strict=True):
+            part.said = drafts[0].said if drafts and drafts[0].said.text else None
+        return []
+
+    def _attempt(self, parts: list[_Part], writer: Writer) -> list[_Part]:
+        """Try each part once, all in one batch, and return those still to state."""
+        assert (checker := self._checker)
+        how = replace(self._search, nbest=2 * self._search.beam)
+        beams = writer.write([part.triples for part in parts], how, retries=[part.retried for part in parts])
+
+        def ready(draft: Draft) -> Labelled:
+            return tidied(checker.locate(draft.said), self._style)
+
+        sound = [(one for one in map(ready, beam) if not checker.flaw(one)) for beam in beams]
+        unread: dict[int, list[Triple]] = {}
+        for _ in range(FINALISTS):  # a later draft is read only if the one before has failed
+            tried = {
+                at: one for at, part in enumerate(parts) if not part.said and (one := next(sound[at], None))
+            }
+            for (at, one), verdict in zip(
+                tried.items(), checker.judge(list(tried.values()), drafts=True), strict=True
+            ):
+                parts[at].said = one if verdict.passed else None
+                unread.setdefault(at, verdict.missing)
+        failed = [(at, part) for at, part in enumerate(parts) if not part.said]
+        return [new for at, part in failed for new in _retried(part, unread.get(at, []), writer.planned)]
+
+    def _paragraph(self, request: Request, drafts: list[Labelled], phrases: dict[Triple, str]) -> str:
+        style, short_names = self._style, self._short_names(request)
+        for triple in phrases:
+            if not request.opaque.isdisjoint(triple[::2]) and not self._phrasebook.given(triple):
+                phrases[triple] = neutral_phrase(triple.relation)
+        in_order = sorted(
+            phrases, key=lambda t: (t.relation not in (IS_A, WAS_A), style.habit(t.relation).place)
+        )
+        heads = {head: at for at, head in reversed(list(enumerate(t.head for t in _walk(request.triples))))}
+        in_order.sort(key=lambda triple: heads[triple.head])
+        written = style.written_apart(names_of(request.triples))
+
+        def sentences(opening: bool) -> list[Labelled]:
+            some = {
+                t: phrases[t] for t in in_order if (t.relation in (IS_A, WAS_A) and bool(drafts)) == opening
+            }
+            return list(sentences_for(some, style, written, short_names))
+
+        return paragraph([*sentences(True), *drafts, *sentences(False)], short_names, style.english)
+
+    def _short_names(self, request: Request) -> dict[str, str]:
+        """`He` and `She` need a fact. `It` needs relations that the texts never give a person."""
+        personal: dict[str, set[bool | None]] = {}
+        for head, relation, _ in request.triples:
+            personal.setdefault(head, set()).add(self._style.habit(relation).personal)
+        things = {head: "It" for head, kinds in personal.items() if kinds == {False}}
+        given = {head: GENDERS[tail.lower()] for head, r, tail in request.triples if _is_gender(r, tail)}
+        return things | dict(request.short_names) | given
+
+
+def _is_gender(relation: str, tail: str) -> bool:
+    return tail.lower() in GENDERS and not {"gender", "sex"}.isdisjoint(relation.split())
+
+
+def _walk(triples: Triples) -> list[Triple]:
+    return [triple for group in connected_groups(triples, len(triples) or 1) for triple in group]
+
+
+def _retried(part: _Part, unread: list[Triple], planned: bool) -> list[_Part]:
+    """Without the few triples that its best draft did not state, or in another way, or in halves."""
+    if part.divisible and 0 < len(unread) <= len(part.triples) / 2:
+        part.parts = [_Part(tuple(t for t in part.triples if t not in unread)), _Part(tuple(unread), planned)]
+    elif planned and not part.retried:
+        part.retried = True
+        return [part]
+    elif part.divisible and len(part.triples) >= HALVED:
+        part.parts = [_Part(triples) for triples in halves(part.triples)]
+    return part.parts

@@ -1,0 +1,77 @@
+"""Faults of a draft that its words alone show. The reader looks for facts, and would miss these."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from fairseq_egd.data.labelled import Labelled, Mention
+from fairseq_egd.data.triples import Triple
+from fairseq_egd.describe.leads import is_misplaced
+from fairseq_egd.describe.leftovers import allowance, free_words, is_content, leftovers
+from fairseq_egd.describe.style import Style
+from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
+from fairseq_egd.text.words import is_unspaced
+
+_STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+){0,3}) \1\b")
+_UNFINISHED = re.compile(r"\b(?:an?|the|and|is|was|are|were|has|by|which|who|whose|where)[.,;](?:\s|$)")
+_STOP = re.compile(r"[.!?] |。")
+_ROLE = re.compile(r" (?:is|was) (?:an?|the) (.+?) (?:of|to|for) (?:the )?")
+_VERB = re.compile(r"\w+(?:s|ed)|are|were|ha[dv]e?|can|won|beg[au]n|became|took|made|wrote|left|fought|play")
+
+
+def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
+    words, ends = free_words(one), Counter(name for head, _, tail in one.facts for name in (head, tail))
+    own = [mention for mention in one.mentions if mention.entity in ends]
+    # What the generator wrote itself, with a sign for each name.
+    frame = "".join(p if isinstance(p, str) else "□" for p in one._replace(mentions=tuple(own)).parts())
+    if leftovers(one, lexicon):
+        return "words are left over"
+    if any(count > ends[name] for name, count in Counter(mention.entity for mention in own).items()):
+        return "a name is repeated"
+    allowed, content = (
+        allowance(one.facts, lexicon),
+        [w.folded for w in words if is_content(w.folded, lexicon)],
+    )
+    again = (n > max(1, allowed[word]) and not is_unspaced(word) for word, n in Counter(content).items())
+    if any(again) or _STUTTER.search(frame):
+        return "a word is repeated"
+    if _names_twice(one, own):
+        return "a name is repeated"
+    relations = {fact.relation for fact in one.facts}
+    if any(
+        len(relations.intersection(some)) <= len(some) / 2
+        for word in content
+        if (some := style.company.get(word))
+    ):
+        return "a word belongs to another kind of subject"
+    if is_misplaced(one, style.leads):
+        return "a value follows another relation's words"
+    if not style.english:
+        return None
+    sentences = (re.findall(r"[a-z]+", sentence) for sentence in re.split(r"\. (?=[A-Z□])", frame))
+    if _UNFINISHED.search(frame) or not all(any(map(_VERB.fullmatch, some)) for some in sentences):
+        return "a sentence is not whole"
+    if any(_is_reversed(one, first, second) for first, second in pairwise(own)):
+        return "a relation is reversed"
+    genders = {GENDERS.get(fact.tail.lower()) for fact in one.facts}
+    used = {"She" if word.lower().startswith(("she", "her")) else "He" for word in GENDERED.findall(frame)}
+    return None if used <= genders else "a gender is guessed"
+
+
+def _names_twice(one: Labelled, own: list[Mention]) -> bool:
+    """A subject in one sentence, or any name twice running."""
+    subjects = {fact.head for fact in one.facts} - {fact.tail for fact in one.facts}
+    again = pairwise(
+        sorted((mention for mention in own if mention.entity in subjects), key=lambda m: m.entity)
+    )
+    running = (a.entity == b.entity and b.start - a.end <= len(", ") for a, b in pairwise(own))
+    return any(running) or any(
+        a.entity == b.entity and not _STOP.search(one.text, a.end - 1, b.start) for a, b in again
+    )
+
+
+def _is_reversed(one: Labelled, first: Mention, second: Mention) -> bool:
+    """`X is the advisor of Y` makes X the advisor, which a reader that goes by the word may not see."""
+    role = _ROLE.fullmatch(one.text, first.end, second.start)
+    return role is not None and Triple(first.entity, role[1], second.entity) in one.facts

@@ -1,0 +1,265 @@
+"""A graph as subjects, each with the facts that a reader would want, in words."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from fairseq_egd.data.knowledge_base import KnowledgeBase
+from fairseq_egd.data.reading import subject_of
+from fairseq_egd.data.terms import literal_parts, term_name
+from fairseq_egd.data.triples import Triple, clean_entity, clean_relation
+from fairseq_egd.describe.style import Style
+from fairseq_egd.kb import vocabularies as terms
+from fairseq_egd.kb.nodes import Folded, fold_nodes
+from fairseq_egd.text.english import inflected, lemmas
+from fairseq_egd.text.numbers import plain
+
+UNLABELLED = "facts with an unlabelled id"
+LONGEST_VALUE = 200  # characters; more is prose
+# `Italian composer`, but not a sentence.
+_NOUN_PHRASE = re.compile(
+    r"(?!(?:[Aa]n?|[Tt]he|This|It) )[^\W\d](?:[\w'’-]*,? ){0,7}[\w'’-]+(?: \([^()]*\))?"
+)
+_DISAMBIGUATION = re.compile(r" \((?:[^()]* )?[a-z][a-z -]*\)$")  # of a Wikipedia title: `Simon (2004 film)`
+_WEB_ADDRESS = re.compile(
+    r'<(?:mailto|tel):.*|[<"]?https?://(?:[^/]*/?|.*(?:/|\?.*|\.(?:html?|php|jpe?g|png|svg|pdf)))[>"]'
+)
+_AN_OCCASION = re.compile(r"\d{4}\S* |\w+ of ")  # takes `the`
+_CODE = re.compile(r"(?=.*[A-Z])(?=.*\d)[A-Z\d.:/+-]+|[A-Z]{2}|[+−][\d:]+")  # `IUCN3.1`, `VU`, `+5:30`
+_REASONS = {
+    terms.NAMES: "names",
+    terms.SURNAMES: "names",
+    terms.GIVEN_NAMES: "names",
+    terms.LINKS: "links",
+    terms.COORDINATES: "coordinates",
+    terms.BOOKKEEPING: "bookkeeping",
+    terms.PROSE: "long texts",
+}
+
+
+class Said(NamedTuple):
+    spelled: Triple
+    readable: Triple
+    unwanted: str = ""  # why no reader would want it
+
+
+class Subject(NamedTuple):
+    id: str
+    name: str
+    facts: list[Said]
+    short_name: str = ""  # `It`, or a surname
+
+
+def _in_handy_units(number: str, unit: str) -> str:
+    """DBpedia gives films in seconds, and towns in square metres."""
+    value = Decimal(number)
+    if unit == "square metres" and value >= 10**6:
+        return _in_handy_units(plain(value / 10**6), "square kilometres")
+    if unit == "metres" and value >= 10**4:
+        return _in_handy_units(plain(value / 1000), "kilometres")
+    if unit == "seconds" and value >= 120 and value == int(value):
+        minutes, seconds = divmod(int(value), 60)
+        return (
+            f"{minutes} minutes {seconds} second{'s' * (seconds > 1)}" if seconds else f"{minutes} (minutes)"
+        )
+    if value >= 10 and value != round(value, 2):  # converted from feet or miles
+        return f"about {plain(round(value, 0 if value >= 100 else 1))} {unit}"
+    return f"{number} ({unit})"
+
+
+def _is_sister(name: str, occasion: str) -> bool:
+    """Another year's."""
+    return bool(re.match(r"\d{4}", name)) and name.split()[-1] == occasion.split()[-1] != name
+
+
+class Graph:
+    def __init__(self, kb: KnowledgeBase, known_labels: Mapping[str, str], style: Style) -> None:
+        self._style, self._facts = style, list(dict.fromkeys(kb.flat))
+        named = [f for f in self._facts if terms.NAMES.fullmatch(f.relation) or f.relation == "label"]
+        self._labels = {
+            head: term_name(tail)
+            for head, _, tail in reversed(named)
+            if not tail.startswith("<") and "dbpedia.org/resource/" not in head
+        } | {**known_labels, **kb.labels}
+        self._instances = Counter(
+            tail for _, relation, tail in self._facts if terms.TYPES.fullmatch(relation)
+        )
+        self._parents = {(head, tail) for head, relation, tail in self._facts if relation == terms.SUBCLASS}
+        self._wikibase = any(fact.relation.startswith(terms.WIKIBASE) for fact in self._facts)
+        self._linked_ids = {
+            f.relation.replace("-normalized", "") for f in self._facts if "-normalized/" in f[1]
+        }
+        self._reason_of = cache(self._reason_for_relation)
+        self.unlabelled: dict[str, None] = {}  # the ids for whose sake facts are left out
+
+    def is_unnamed(self, term: str) -> bool:
+        return not self._label(term) and terms.is_opaque(term)
+
+    def subjects(self) -> Iterator[Subject]:
+        about: dict[str, list[Folded]] = defaultdict(list)
+        for fact in fold_nodes(self._facts, self.is_unnamed):
+            about[subject_of(fact.triple)].append(fact)
+        return map(self._subject, about.values())
+
+    def _subject(self, facts: list[Folded]) -> Subject:
+        head = facts[0].triple.head
+        types = [fact.triple.tail for fact in facts if terms.TYPES.fullmatch(fact.triple.relation)]
+        if any(
+            terms.MACHINERY.fullmatch(t) or self._wikibase and terms.WIKIBASE_PAGES.fullmatch(t)
+            for t in types
+        ):
+            return Subject(
+                head, self._name(head), [Said(f.triple, self._readable(f), "bookkeeping") for f in facts]
+            )
+        name = _DISAMBIGUATION.sub("", self._name(head)) if head.startswith("<") else self._name(head)
+        if self._style.english and any(map(terms.EVENTS.fullmatch, types)) and _AN_OCCASION.match(name):
+            name = f"the {name}"
+        dead = any(terms.DEATHS.fullmatch(fact.triple.relation) for fact in facts)
+        telling, said = self._telling(facts, name), []
+        for fact in facts:
+            readable = self._readable(fact)._replace(head=name)
+            if fact is telling:
+                readable = Triple(name, terms.WAS_A if dead else terms.IS_A, self._kind(fact))
+            elif fact.triple.relation == terms.TYPE:
+                readable = readable._replace(relation=terms.IS_A, tail=self._kind(fact))
+            elif name.startswith("the ") and _is_sister(readable.tail, name):
+                readable = readable._replace(tail=f"the {readable.tail}")
+            elif fact.triple.tail.startswith("<") and _DISAMBIGUATION.sub("", readable.tail) != name:
+                readable = readable._replace(tail=_DISAMBIGUATION.sub("", readable.tail))
+            said.append(Said(fact.triple, readable, self._reason(fact, readable, fact is telling)))
+        surnames = [self._name(f.triple.tail) for f in facts if terms.SURNAMES.fullmatch(f.triple.relation)]
+        personal = dead or surnames or any(map(terms.PEOPLE.fullmatch, types))
+        # Only a vocabulary that has a class for people shows, by not using it, that this is none.
+        thing = any(
+            re.match(r"<https?://(dbpedia\.org/ontology|schema\.org|www\.wikidata\.org)/", t) for t in types
+        )
+        short = next((s for s in surnames if name.endswith(f" {s}")), "") if personal else "It" * thing
+        return Subject(head, name, said, short)
+
+    def _telling(self, facts: list[Folded], name: str) -> Folded | None:
+        """What the subject is: its short description, or else its narrowest class."""
+        for fact in facts:
+            words = term_name(fact.triple.tail)
+            described = terms.DESCRIPTIONS.fullmatch(fact.triple.relation) and _NOUN_PHRASE.fullmatch(words)
+            if (
+                described
+                and name not in words
+                and not re.search(r" (is|was|are|were|has) | [a-z]+[^siu]s$", words)
+            ):
+                return fact
+        typed = [
+            fact
+            for fact in facts
+            if terms.TYPES.fullmatch(fact.triple.relation)
+            and not terms.UPPER_CLASSES.fullmatch(fact.triple.tail)
+            and not self.is_unnamed(fact.triple.tail)
+        ]
+
+        def breadth(fact: Folded) -> tuple[bool, int, bool, int]:
+            kind = fact.triple.tail
+            above = (
+                any((other.triple.tail, kind) in self._parents for other in typed) if self._parents else False
+            )
+            broad = above or bool(terms.BROAD_CLASSES.fullmatch(kind))
+            return broad, self._instances[kind], "schema.org" in kind, -len(kind)
+
+        return min(typed, key=breadth, default=None)
+
+    def _kind(self, fact: Folded) -> str:
+        tail = fact.triple.tail
+        if not tail.startswith('"'):
+            words = self._label(tail) or clean_relation(term_name(tail))
+            return words.lower() if words.istitle() and " " not in words else words
+        words = _DISAMBIGUATION.sub("", re.sub(r" \([\d–-]+\)$", "", self._name(tail)))
+        first, *rest = words.split()
+        common = (
+            self._style.english
+            and first.istitle()
+            and rest[:1] in ([], ["of"])
+            and "NOUN" in lemmas(first.lower())
+        )
+        return " ".join([first.lower(), *rest]) if common else words
+
+    def _reason(self, fact: Folded, readable: Triple, telling: bool) -> str:
+        head, relation, tail = fact.triple
+        if not telling:
+            if reason := self._reason_of(relation):
+                return reason
+            value, suffix = literal_parts(tail) or ("", "-")
+            if terms.CATEGORY.fullmatch(tail):
+                return "categories"
+            if (
+                _WEB_ADDRESS.fullmatch(tail)
+                and not self._label(tail)
+                or re.match(r"https?://\S+$", value or tail)
+            ):
+                return "links"
+            if "/prop/direct/" in relation and not suffix and re.fullmatch(r"(?=.*\d)\S{5,}", value):
+                return "identifiers"
+            if (
+                not suffix.startswith("^")
+                and _CODE.fullmatch(value)
+                and not self._style.habit(readable[1]).texts
+            ):
+                return "identifiers"
+            if len(value) > LONGEST_VALUE:
+                return "long texts"
+            if re.search(r"^[#(]|(?:^| )\*|\n|\b\d+px|\[\[|\{\{", value):
+                return "values with markup"
+        worded = telling or self._style.habit(readable.relation).texts  # texts may show what an id means
+        ids = [term for term in (head, *fact.path, *[relation] * (not worded), tail) if self.is_unnamed(term)]
+        self.unlabelled |= dict.fromkeys(term for term in ids if not term.startswith("_:"))
+        return UNLABELLED if ids else ""
+
+    def _reason_for_relation(self, relation: str) -> str:
+        if terms.TYPES.fullmatch(relation):
+            return "further types"
+        if terms.DESCRIPTIONS.fullmatch(relation):
+            return "descriptions"
+        if relation in self._linked_ids or terms.is_identifier(self._relation(relation)):
+            return "identifiers"
+        reasons = (reason for pattern, reason in _REASONS.items() if pattern.fullmatch(relation))
+        return next(reasons, "names" if relation == "label" else "")
+
+    def _readable(self, fact: Folded) -> Triple:
+        head, relation, tail = fact.triple
+        words = " ".join(map(self._relation, (*fact.path, relation)))
+        details = [
+            f"{self._relation(one.relation)}: {self._style.written(self._value(Folded(one)))}"
+            for one in fact.details
+            if not self._reason_of(one.relation.replace("/qualifier/", "/direct/"))
+            and not self.is_unnamed(one.relation)
+            and not self.is_unnamed(one.tail)
+        ]
+        value = self._value(fact)
+        if details:
+            value = f"{self._style.written(value)} [{'; '.join(details)}]"
+        return Triple(self._name(head), words, value)
+
+    def _value(self, fact: Folded) -> str:
+        _, relation, tail = fact.triple
+        if not self._label(tail) and (terms.LINKS.fullmatch(relation) or _WEB_ADDRESS.fullmatch(tail)):
+            return tail.strip('<>"')
+        value = self._name(tail)
+        if not re.fullmatch(r"-?\d{1,30}(\.\d+)?([eE][-+]?\d\d?)?", value):
+            return value
+        if (label := self._label(fact.unit)) not in ("", "1"):
+            return f"{value} ({inflected(label, 'NNS') if self._style.english and lemmas(label) else label})"
+        unit = terms.unit_of(*fact.triple[1:]) if self._style.english else ""
+        return _in_handy_units(value, unit) if unit else value
+
+    def _label(self, term: str) -> str:
+        # Wikibase labels a property's entity, not the predicates that statements use.
+        entity = re.sub(r"/prop/[a-z/-]*(?=P\d+>)", "/entity/", term) if "/prop/" in term else term
+        return self._labels.get(term) or self._labels.get(entity, "")
+
+    def _name(self, term: str) -> str:
+        title = unquote(term[:-1].partition("//dbpedia.org/resource/")[2])  # which may hold a slash
+        return clean_entity(self._label(term) or title or term_name(term))
+
+    def _relation(self, term: str) -> str:
+        return clean_relation(self._label(term) or term_name(term))

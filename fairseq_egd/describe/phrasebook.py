@@ -1,0 +1,95 @@
+"""A phrase for every relation: the user's, else one from the texts, else one from its name."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+from fairseq_egd.data.labelled import Labelled
+from fairseq_egd.data.triples import Triple
+from fairseq_egd.describe.checking import Checker
+from fairseq_egd.describe.joining import sentence_for
+from fairseq_egd.describe.naming import NO, YES, neutral_phrase, phrase_from_name
+from fairseq_egd.describe.style import Style
+from fairseq_egd.kb.index import KBIndex, as_amount, kind_of
+from fairseq_egd.kb.vocabularies import IS_A, WAS_A
+from fairseq_egd.text.mentions import resembles
+from fairseq_egd.text.units import unit_at
+from fairseq_egd.text.words import name_words
+
+TRIALS = 3  # sentences that are read for each phrase, of which most must pass
+VALUE_SIGN = " = "  # in a key, before the one value that a phrase is for
+_PASSIVE = re.compile(r"\{head\} (?:is|was) (\w+ed) (?:by|in|at|on) \{tail\}")
+
+
+class Phrasebook:
+    def __init__(self, style: Style, kb: KBIndex, checker: Checker | None, given: Mapping[str, str]) -> None:
+        self._style, self._kb, self._checker, self._given = style, kb, checker, given
+        self._confirmed: dict[str, str | None] = {}
+
+    def given(self, triple: Triple) -> str | None:
+        for_value = self._given.get(f"{triple.relation}{VALUE_SIGN}{triple.tail.lower()}")
+        return for_value or self._given.get(triple.relation)
+
+    def phrase(self, triple: Triple, foreign: bool = False) -> str:
+        """For a `foreign` subject, one from the texts must be no more than the relation's name as a verb."""
+        self.confirm([triple])
+        learned = self._learned(triple)
+        verb = _PASSIVE.fullmatch(learned or "")
+        portable = verb and any(resembles(verb[1], word) for word in name_words(triple.relation))
+        return self.given(triple) or (portable or not foreign) and learned or self._from_name(triple)
+
+    def is_in(self, one: Labelled, triple: Triple) -> bool:
+        """Whether a whole sentence is the triple's phrase, which holds even for a relation never learned."""
+        phrase = self.given(triple) or self._from_name(triple)
+        said = sentence_for(triple, phrase, self._style).text
+        return bool(re.search(rf"(?:^|[.!?]\s+){re.escape(said)}(?:\s|$)", one.text))
+
+    def table(self) -> dict[str, str]:
+        """For each of the KB's relations, or each value of one that is a yes or a no."""
+        rows = {}
+        for relation, usage in sorted(self._kb.usages.items()):
+            flag = all(tail.lower() in YES + NO for tail in usage.tails)
+            for tail in sorted(usage.tails) if flag else usage.typical[:1]:
+                rows[relation + f"{VALUE_SIGN}{tail.lower()}" * flag] = Triple("", relation, tail)
+        self.confirm(rows.values())
+        return {key: self.phrase(triple) for key, triple in rows.items()} | dict(self._given)
+
+    def _from_name(self, triple: Triple) -> str:
+        _, relation, tail = triple
+        if relation in (IS_A, WAS_A):
+            return f"{{head}} {relation} {{tail}}" if self._style.english else "{head}: {tail}"
+        return phrase_from_name(relation, tail) if self._style.english else neutral_phrase(relation)
+
+    def _learned(self, triple: Triple) -> str | None:
+        """It suits only a value of the kind that the texts had."""
+        if not (phrase := self._confirmed.get(triple.relation)):
+            return None
+        amount, usage = as_amount(triple.tail), self._kb.usage(triple.relation)
+        has_unit = unit_at(phrase, phrase.index("{tail}") + len("{tail}"), self._style.language)
+        if has_unit and (not amount or amount.unit or any(known.unit for known in usage.amounts)):
+            return None
+        return phrase if _is_figure(triple.tail) in map(_is_figure, usage.typical) else None
+
+    def confirm(self, triples: Iterable[Triple]) -> None:
+        """Keep the first of the texts' phrases that the extractor reads as the relation, and no more."""
+        relations = {triple.relation for triple in triples if not self.given(triple)}
+        waiting = {r: self._style.phrases.get(r, []) for r in sorted(relations) if r not in self._confirmed}
+        self._confirmed |= dict.fromkeys(waiting)
+        while self._checker and (waiting := {relation: some for relation, some in waiting.items() if some}):
+            trials = {relation: list(self._trials(relation, some[0])) for relation, some in waiting.items()}
+            verdicts = iter(self._checker.judge([one for some in trials.values() for one in some]))
+            for relation, some in trials.items():
+                if 2 * sum(next(verdicts).passed for _ in some) > len(some):
+                    self._confirmed[relation], waiting[relation] = waiting[relation][0], []
+                waiting[relation] = waiting[relation][1:]
+
+    def _trials(self, relation: str, phrase: str) -> Iterator[Labelled]:
+        """Heads and tails are mixed, so that the extractor cannot go by a fact that it remembers."""
+        usage = self._kb.usage(relation)
+        tails = usage.typical[::-1] * TRIALS
+        for head, tail in zip(islice([*islice(usage.heads, TRIALS)] * TRIALS, TRIALS), tails, strict=False):
+            yield sentence_for(Triple(head, relation, tail), phrase, self._style)
+
+
+def _is_figure(name: str) -> bool:
+    return kind_of(name) != "name" or bool(re.search(r"\b\d{4}$", name))

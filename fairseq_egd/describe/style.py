@@ -1,0 +1,144 @@
+"""How the user's texts write names and values, and what they say first. A model keeps this."""
+
+import datetime
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from decimal import Decimal, InvalidOperation
+from functools import cached_property
+from typing import NamedTuple
+
+from babel.dates import format_date
+
+from fairseq_egd.data.triples import clean_relation
+from fairseq_egd.kb.index import AMOUNT, kind_of
+from fairseq_egd.text.dates import write_date
+from fairseq_egd.text.languages import locale_of, primary
+from fairseq_egd.text.mentions import without_qualifier
+from fairseq_egd.text.numbers import plain
+
+# Names of states and lands that English never writes without `the`.
+_ARTICLED = re.compile(
+    r"United (?:States|Kingdom|Nations|Arab Emirates)(?: of .*)?|Netherlands|Philippines"
+    r"|(?:[A-Z]\S+ )+(?:Republic|Empire|Union|Islands|Mountains|Ocean|Sea)"
+    r"|(?:Republic|Kingdom|University) of .*"
+)
+# Of a relation that no text states, only its name can tell that it comes early or late.
+_PLACES = {"birth": 0.1, "previous": 1.1, "preced": 1.1, "subsequent": 1.2, "follow": 1.2, "death": 1.3}
+
+
+class Habit(NamedTuple):
+    """How texts treat one relation."""
+
+    texts: int = 0  # that state it
+    subjects: int = 0  # of which they do
+    place: float = 1.0  # where it comes among a subject's facts, from 0 to 1
+    personal: bool | None = None  # whether its subjects are `he` or `she`, if that is clear
+    nested: bool = False  # whether several values read `Bergen, Norway` rather than `Bergen and Oslo`
+
+
+@dataclass
+class Style:
+    """An empty one serves a model that has seen no text."""
+
+    language: str = "en"
+    habits: dict[str, Habit] = field(default_factory=dict)
+    phrases: dict[str, list[str]] = field(default_factory=dict)  # by relation, best first, not yet confirmed
+    spellings: dict[str, str] = field(default_factory=dict)  # where texts differ from the KB
+    articles: dict[str, bool] = field(default_factory=dict)  # see `article_keys`
+    broad: list[str] = field(default_factory=list)  # names that close a run like `Bergen, Norway`; last most
+    qualifiers: list[str] = field(default_factory=list)  # that texts leave out: `novel`, of `Castle (novel)`
+    order: dict[str, float] = field(default_factory=dict)  # see describe/ordering.py
+    leads: dict[str, dict[str, float]] = field(default_factory=dict)  # see describe/leads.py
+    company: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # the relations that a word never comes without
+    date: str = ""  # a pattern of text/dates.py
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True)
+
+    @classmethod
+    def from_json(cls, stored: str, language: str) -> "Style":
+        style = cls(**json.loads(stored)) if stored else cls(language)
+        style.habits = {relation: Habit(*habit) for relation, habit in style.habits.items()}
+        return style
+
+    @property
+    def english(self) -> bool:
+        return primary(self.language) == "en"
+
+    def habit(self, relation: str) -> Habit:
+        if relation in self.habits:
+            return self.habits[relation]
+        return Habit(place=next((place for word, place in _PLACES.items() if word in relation), 1.0))
+
+    def written(self, name: str) -> str:
+        if kind_of(name) == "date":
+            with suppress(ValueError):  # no such day
+                day = datetime.date.fromisoformat(name)
+                if self.date:
+                    return write_date(day, self.date, self.language)
+                return format_date(day, "long", locale_of(self.language))
+        month = re.fullmatch(r"([12]\d{3})-(0[1-9]|1[0-2])", name)
+        if month and int(month[2]) != (int(month[1]) + 1) % 100:  # `2004-05` may be a season
+            day = datetime.date(int(month[1]), int(month[2]), 1)
+            return format_date(day, "LLLL y", locale_of(self.language))
+        amount = AMOUNT.fullmatch(name)
+        if not amount:
+            bare = without_qualifier(name) if qualifier_of(name) in self.qualifiers else name
+            return self.spellings.get(name, bare)
+        number, unit = self.spellings.get(name) or _plainly(amount["number"]), amount["unit"]
+        if not unit:
+            return number
+        if self.english and re.fullmatch(r"\d{5,30}", number):
+            number = f"{int(number):,}"
+        # `squareKilometres` is two words, but `kW` and `K` are symbols.
+        return f"{number} {clean_relation(unit) if re.fullmatch('[a-z]{3,}([A-Z][a-z]+)*', unit) else unit}"
+
+    def written_apart(self, names: list[str]) -> dict[str, str]:
+        """Each name's spelling, or its own where that would make two entities one."""
+        written = {name: self.written(name) for name in names}
+        uses = Counter(words.casefold() for words in written.values())
+        return {
+            name: name if uses[words.casefold()] > 1 and kind_of(name) == "name" else words
+            for name, words in written.items()
+        }
+
+    def breadth(self, name: str) -> int:
+        return self._breadths.get(name, -1)
+
+    @cached_property
+    def _breadths(self) -> dict[str, int]:
+        countries = dict.fromkeys(locale_of(self.language).territories.values(), len(self.broad))
+        return {name: at for at, name in enumerate(self.broad)} | countries
+
+    def takes_article(self, name: str) -> bool:
+        """Whether English puts `the` before the name."""
+        known = (self.articles[key] for key in article_keys(name) if key in self.articles)
+        usual = self.english and bool(_ARTICLED.fullmatch(name))
+        return next(known, usual) and not name.lower().startswith("the ")
+
+
+def qualifier_of(name: str) -> str:
+    """The last word in a name's closing bracket, if it is a common noun."""
+    return found[1] if (found := re.search(r" \((?:[^()]* )?([a-z]\w+)\)$", name)) else ""
+
+
+def article_keys(name: str) -> list[str]:
+    """The name, and the patterns by which it is like others: `University of *`, `* Sea` and `United *`."""
+    words = name.partition(", ")[0].partition(" (")[0].split()
+    if len(words) < 2:
+        return [name]
+    opening = [f"{words[0]} of *", "* of *"] if words[1] == "of" else [f"* {words[-1]}", f"{words[0]} *"]
+    return [name, *opening]
+
+
+def _plainly(number: str) -> str:
+    """Without a final `.0` or an exponent, which only a database writes."""
+    with suppress(InvalidOperation):
+        if re.search(r"\.0$|[eE][-+]?\d\d?$", number):
+            return plain(Decimal(number))
+    return number

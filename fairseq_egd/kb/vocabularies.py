@@ -1,0 +1,118 @@
+"""What published vocabularies mean: RDF, OWL, SKOS, Dublin Core, FOAF, schema.org, Wikibase and DBpedia."""
+
+import re
+
+from fairseq_egd.data.terms import IRI, literal_parts, term_name
+from fairseq_egd.data.triples import clean_relation
+
+RDF = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+TYPE, WIKIBASE, DBPEDIA = f"{RDF}type>", "<http://wikiba.se/ontology#", "<http://dbpedia.org/ontology/"
+SUBCLASS = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
+IS_A, WAS_A = "is a", "was a"  # the readable relations of a subject's type
+
+_DC, _FOAF, _SCHEMA = r"purl\.org/dc/(?:terms|elements/1\.1)/", r"xmlns\.com/foaf/0\.1/", r"schema\.org/"
+_DBO, _RDFS = r"dbpedia\.org/(?:ontology|property)/", r"w3\.org/2000/01/rdf-schema#"
+_SKOS, _DIRECT = r"w3\.org/2004/02/skos/core#", r"wikidata\.org/prop/direct/"
+
+
+def _terms(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"<https?://(?:www\.)?(?:{'|'.join(patterns)})>")
+
+
+# Relations.
+TYPES = _terms(r"w3\.org/1999/02/22-rdf-syntax-ns#type", f"{_DIRECT}P31")
+NAMES = _terms(f"{_FOAF}name", f"{_DC}title", f"{_DBO}name", f"{_DIRECT}P1476")
+SURNAMES = _terms(f"(?:{_FOAF}|{_SCHEMA})(?:surname|familyName|lastName)", f"{_DIRECT}P734")
+GIVEN_NAMES = _terms(f"(?:{_FOAF}|{_SCHEMA})(?:givenName|firstName)", f"{_DIRECT}P735")
+DESCRIPTIONS = _terms(f"(?:{_DC}|{_SCHEMA}|{_DBO})description")
+PROSE = _terms(f"{_RDFS}comment", f"(?:{_DBO}|{_DC}|{_SCHEMA})abstract", f"{_SKOS}(?:definition|\\w*[nN]ote)")
+DEATHS = _terms(f"(?:{_DBO}|{_SCHEMA})death(?:Date|Year|Place)", f"{_DIRECT}P(?:570|20)")
+COORDINATES = _terms(
+    r"w3\.org/2003/01/geo/wgs84_pos#\w+", r"georss\.org/georss/\w+", f"{_SCHEMA}(?:geo|latitude|longitude)"
+)
+LINKS = _terms(
+    f"{_FOAF}(?:homepage|depiction|img|page|isPrimaryTopicOf|primaryTopic|mbox\\w*|logo)",
+    f"{_SCHEMA}(?:url|image|sameAs|logo|mainEntityOfPage)",
+    f"{_DBO}(?:thumbnail|wikiPage\\w+)",
+    f"{_RDFS}(?:seeAlso|isDefinedBy)",
+    f"{_SKOS}\\w+Match",
+    r"w3\.org/2002/07/owl#(?:sameAs|differentFrom)",
+)
+BOOKKEEPING = _terms(
+    r"wikiba\.se/ontology#\w+",
+    r"w3\.org/ns/prov#\w+",
+    r"wikidata\.org/prop/(?!direct/)[\w/-]+",
+    f"{_RDFS}(?:domain|range|subPropertyOf|subClassOf)",
+)
+# Classes.
+PEOPLE = _terms(f"(?:{_FOAF}|{_SCHEMA}|{_DBO})Person", r"wikidata\.org/entity/Q5")
+EVENTS = _terms(f"(?:{_SCHEMA}|{_DBO})\\w*Event")
+MACHINERY = _terms(  # an instance is part of the graph's own workings
+    r"wikiba\.se/ontology#(?!Item>)\w+",
+    r"w3\.org/2002/07/owl#(?:\w*Property|Class|Ontology|Restriction)",
+    f"{_RDFS}Class",
+    r"w3\.org/1999/02/22-rdf-syntax-ns#Property",
+)
+WIKIBASE_PAGES = _terms(f"{_SCHEMA}(?:Dataset|Article)")  # the export itself, and the site links
+UPPER_CLASSES = _terms(  # they tell a reader nothing
+    r"w3\.org/2002/07/owl#\w+",
+    r"w3\.org/2003/01/geo/wgs84_pos#\w+",
+    r"(?:ontologydesignpatterns\.org|umbel\.org|opengis\.net|wikiba\.se|dbpedia\.org/class)/.*",
+    f"(?:{_FOAF}|{_SCHEMA}|{_DBO})(?:Thing|Agent|Person|Eukaryote|Wikidata:\\w+)",
+    f"{_SKOS}Concept",
+    r"wikidata\.org/entity/Q5",
+)
+BROAD_CLASSES = _terms(  # any other class of the same subject tells more
+    f"(?:{_FOAF}|{_SCHEMA}|{_DBO})(?:Work|CreativeWork|WrittenWork|MusicalWork|PeriodicalLiterature|Place"
+    "|Location|PopulatedPlace|NaturalPlace|ArchitecturalStructure|Infrastructure|Species|Event|SocietalEvent"
+    "|Organi[sz]ation|Product)"
+)
+CATEGORY = re.compile(r"<.*/(?:resource|wiki)/Category:.*>")
+
+# DBpedia's ontology gives a plain double in these units, by what the property measures.
+_BASE_UNITS = {
+    "square metres": r"area(?: total| land| water| urban| metro| rural)?|floor area",
+    "metres": r"(?:\w+ )?(?:elevation|height|length|width|depth|distance|diameter)|prominence|course",
+    "seconds": r"runtime|(?:\w+ )?duration",
+    "grams": r"weight|mass",
+    "per square kilometre": r"population(?: \w+)? density",
+}
+_IDENTIFIER = re.compile(
+    r"(?:.* )?(?:id|ids|identifier|uuid|guid|uri|url|code|is[bs]n|isni|doi|oclc|lccn|coden|viaf|orcid"
+    r"|(?:reference|map|serial|catalog(?:ue)?|registration) number|grid reference)"
+)
+_OPAQUE = re.compile(
+    r"[A-Za-z]{0,3}[_.:-]?\d+|.*__\d+|(?:\w+-)?[\da-fA-F]{8}-?(?:[\da-fA-F]{4}-?){3}[\da-fA-F]{8,}"
+    r"|(?=.*\d)[\da-f]{12,}|[mg]\.[\da-z_]+|[A-Z]+_\d{5,}"
+)
+
+
+def is_opaque_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[a-z]{0,3}[ _]?\d+", name))
+
+
+def is_opaque(term: str) -> bool:
+    """Whether an unlabelled name or RDF term says nothing to a reader."""
+    if term.startswith("_:") or re.fullmatch(r"[QP]\d{2,}|wd:Q\d+|wdt:P\d+", term):
+        return True
+    if not term.startswith("<") or not IRI.fullmatch(term):
+        return False
+    if "dbpedia.org/resource/" in term:  # a page's title, be it `M25` or `1984`
+        return bool(re.search(r"__\w*\d+>$", term))
+    return "/.well-known/genid/" in term or bool(_OPAQUE.fullmatch(term_name(term)))
+
+
+def is_identifier(relation: str) -> bool:
+    """By a relation's readable name."""
+    return bool(_IDENTIFIER.fullmatch(relation))
+
+
+def unit_of(relation: str, value: str) -> str:
+    """The unit that DBpedia leaves to a property or a datatype."""
+    datatype = (literal_parts(value) or ("", ""))[1]
+    if datatype.startswith("^^<http://dbpedia.org/datatype/"):
+        return re.sub(r"(?<=\w)(?= per |$)", "s", clean_relation(term_name(datatype[2:])), count=1)
+    if not (relation.startswith(DBPEDIA) and datatype.endswith(("#double>", "#float>"))):
+        return ""
+    name = clean_relation(term_name(relation))
+    return next((unit for unit, names in _BASE_UNITS.items() if re.fullmatch(names, name)), "")

@@ -1,0 +1,160 @@
+"""Learning a corpus's style from its labelled passages."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from statistics import fmean
+
+from fairseq_egd.data.labelled import Labelled
+from fairseq_egd.describe.leads import leads_in, learn_leads
+from fairseq_egd.describe.ordering import learn_order
+from fairseq_egd.describe.style import Habit, Style, article_keys, qualifier_of
+from fairseq_egd.kb.index import AMOUNT
+from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.pairing.pronouns import usual_pronouns
+from fairseq_egd.pairing.variation import is_value
+from fairseq_egd.text.dates import date_patterns
+from fairseq_egd.text.words import words_of
+from fairseq_egd.training.phrases import learn_phrases
+
+DATES = 400  # that are looked at, as parsing one is slow
+LONGEST_LIST = 12  # whose order is learned from
+BROAD = 1000  # names
+FEWEST = 3  # names or subjects that make a habit
+CLEAR = 0.9  # the share of them that must agree
+MANY, ALWAYS = 10, 0.8  # texts that have a word, and the share of them that makes a relation its company
+_DATED = re.compile(r"\d\D.*\d{4}|\d{4}\D.*\d")
+
+
+def learn_style(corpus: Sequence[Labelled], lexicon: Lexicon, language: str) -> Style:
+    style = Style(
+        language, _habits(corpus), spellings=_spellings(corpus), date=_date_pattern(corpus, language)
+    )
+    style.articles = _articles(corpus) if style.english else {}
+    closing = Counter(m.entity for one in corpus for m in one.mentions if one.text.endswith(", ", 0, m.start))
+    style.broad = [name for name, count in reversed(closing.most_common(BROAD)) if count > 1]
+    style.qualifiers = _qualifiers(corpus)
+    style.order = learn_order(one.in_text_order() for one in corpus if len(one.facts) <= LONGEST_LIST)
+    style.leads = learn_leads(corpus)
+    style.company = _company(corpus, style)
+    style.phrases = learn_phrases(corpus, style, lexicon)
+    return style
+
+
+def _habits(corpus: Sequence[Labelled]) -> dict[str, Habit]:
+    texts, joints = Counter[str](), Counter[tuple[str, bool]]()
+    heads: dict[str, set[str]] = defaultdict(set)
+    places: dict[str, list[float]] = defaultdict(lambda: [0.5])
+    for one in corpus:
+        texts.update({fact.relation for fact in one.facts})
+        starts = {m.entity: m.start for m in reversed(one.mentions)}
+        about: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for head, relation, tail in one.facts:
+            heads[relation].add(head)
+            about[head] += [(starts[tail], relation)] if tail in starts else []
+        for facts in about.values():
+            for rank, (_, relation) in enumerate(sorted(facts) if len(facts) > 1 else ()):
+                places[relation].append(rank / (len(facts) - 1))
+        joints.update(_joints(one))
+    pronouns, habits = usual_pronouns(corpus), {}
+    for relation, count in sorted(texts.items()):
+        personal = [pronouns[head] != "It" for head in heads[relation] if head in pronouns]
+        clear = len(personal) >= FEWEST and max(share := fmean(personal), 1 - share) >= CLEAR
+        habits[relation] = Habit(
+            count,
+            len(heads[relation]),
+            round(fmean(places[relation]), 3),
+            share > 0.5 if clear else None,
+            joints[relation, True] >= max(FEWEST, 3 * joints[relation, False]),
+        )
+    return habits
+
+
+def _joints(one: Labelled) -> Iterator[tuple[str, bool]]:
+    """For two values of a relation side by side: whether a comma alone parts them."""
+    for first, second in pairwise(one.mentions):
+        if (joint := one.text[first.end : second.start]) in (", ", " and ", ", and "):
+            roles = ({fact[:2] for fact in one.facts if fact.tail == end.entity} for end in (first, second))
+            yield from ((relation, joint == ", ") for _, relation in set.intersection(*roles))
+
+
+def _spellings(corpus: Sequence[Labelled]) -> dict[str, str]:
+    """A name keeps its letters, and all of its words unless most texts drop the same ones."""
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for one in corpus:
+        for entity, written in {m.entity: one.written(m) for m in reversed(one.mentions)}.items():
+            uses[entity][written] += 1
+    spellings = {}
+    for name, forms in sorted(uses.items()):
+        if amount := AMOUNT.fullmatch(name):
+            fitting = [form for form in forms if words_of(form) == words_of(amount["number"])]
+        else:
+            usual = {form for form, count in forms.items() if count >= FEWEST and 2 * count > forms.total()}
+            fitting = [f for f in forms if f.lower() == name.lower() or f in usual and _shortens(f, name)]
+        if fitting and ((form := max(fitting, key=forms.__getitem__)) != name or amount):
+            spellings[name] = form
+    return spellings
+
+
+def _company(corpus: Sequence[Labelled], style: Style) -> dict[str, list[str]]:
+    """`Romanized as` may lead up to an alias only in texts about villages, and be false of any other."""
+    beside: dict[str, Counter[str]] = defaultdict(Counter)
+    texts: Counter[str] = Counter()
+    for one in corpus:
+        for word in {word for lead in leads_in(one) for word in lead.words}:
+            texts[word] += 1
+            beside[word].update({fact.relation for fact in one.facts})
+    named = {word for relation in style.habits for word in words_of(relation)}
+    company = {
+        word: sorted(
+            r for r, n in beside[word].items() if n >= ALWAYS * count and word not in style.leads.get(r, ())
+        )
+        for word, count in sorted(texts.items())
+        if count >= MANY and word not in named
+    }
+    return {word: relations for word, relations in company.items() if relations}
+
+
+def _qualifiers(corpus: Sequence[Labelled]) -> list[str]:
+    bare = defaultdict(list)
+    for one in corpus:
+        for mention in one.mentions:
+            if (word := qualifier_of(mention.entity)) and not AMOUNT.fullmatch(mention.entity):
+                bare[word].append("(" not in one.written(mention))
+    return sorted(word for word, some in bare.items() if len(some) >= FEWEST and fmean(some) > 0.5)
+
+
+def _shortens(form: str, name: str) -> bool:
+    closed = form.count("(") == form.count(")") and not is_value(name)
+    return closed and f" {form.lower()} " in f" {name.lower().replace(', ', ' , ')} "
+
+
+def _date_pattern(corpus: Sequence[Labelled], language: str) -> str:
+    written = (one.written(mention) for one in corpus for mention in one.mentions)
+    dates = (re.sub(r"(?<=\d)(st|nd|rd|th)( of)?\b", "", words) for words in written if _DATED.search(words))
+    patterns = Counter(one for date in islice(dates, DATES) for one in sorted(date_patterns(date, language)))
+    return max(
+        patterns,
+        key=lambda one: (patterns[one], "{dd}" in one and "{MM}" in one, "{d}" in one, len(one)),
+        default="",
+    )
+
+
+def _articles(corpus: Sequence[Labelled]) -> dict[str, bool]:
+    """Judged after a preposition and at a clause's end, where `the` can belong to nothing but the name."""
+    uses = defaultdict(list)
+    for one in corpus:
+        for start, end, name in one.mentions:
+            before = re.search(
+                r" (?:in|of|by|at|to|from|for|is) (the )?$", one.text[max(0, start - 12) : start]
+            )
+            if before and re.match(r"[.,;]| \(| and | wh|$", one.text[end : end + 5]) and name[0].isupper():
+                uses[name].append(bool(before[1]))
+    own, alike = {name: fmean(some) > 0.5 for name, some in uses.items()}, defaultdict(list)
+    for name, takes in own.items():
+        for key in article_keys(name)[1:]:
+            alike[key].append(takes)
+    patterns = {key: True for key, some in alike.items() if len(some) >= FEWEST and fmean(some) > 0.7}
+    differing = (name for name, takes in own.items() if takes != any(map(patterns.get, article_keys(name))))
+    return patterns | {name: own[name] for name in differing}

@@ -1,0 +1,161 @@
+"""The describer, with a generator and an extractor that say what they are told to."""
+
+import random
+from types import SimpleNamespace
+
+import pytest
+
+from fairseq_egd.data.labelled import Labelled, Named
+from fairseq_egd.data.prompt import format_list, parse_list
+from fairseq_egd.data.subwords import Subwords, train_subwords
+from fairseq_egd.data.triples import Triple
+from fairseq_egd.describe.checking import Checker
+from fairseq_egd.describe.describer import Describer, Request
+from fairseq_egd.describe.ordering import learn_order, likely_orders
+from fairseq_egd.describe.phrasebook import Phrasebook
+from fairseq_egd.describe.slots import filled, marked_text, marks_for
+from fairseq_egd.describe.style import Habit, Style
+from fairseq_egd.describe.writer import Draft
+from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.nn.search import Search
+from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.pairing.labelling import Labeller
+
+WORKS, BORN = "Ada Lind | employer | Oslo Mills", "Ada Lind | birth place | Bergen"
+BOTH, GOOD = f"{WORKS} ; {BORN}", "Ada Lind was born in Bergen and works for Oslo Mills."
+KB = KBIndex(parse_list(f"{BOTH} ; Bo Rask | height | 182.5 (centimetres) ; Bo Rask | occupation | actor"))
+WORDS = {"birth place": "born", "employer": "works", "height": "tall", "occupation": "profession"}
+LEXICON = Lexicon(wordings={relation: {word: 4.0} for relation, word in WORDS.items()})
+STYLE = Style(
+    habits=dict.fromkeys(WORDS, Habit(texts=50)),
+    phrases={"employer": ["{head} knows {tail}", "{head} works for {tail}"]},
+    leads={
+        "birth place": {"^in": 1.0, "born": 1.0},
+        "employer": {"^for": 0.8, "^in": 0.2, "works": 1.0},
+    },
+)
+SUBWORDS = Subwords(train_subwords([GOOD] * 20, 400))
+
+
+def believes(one):
+    return dict.fromkeys(one.facts, 0.9 * ("knows" not in one.text))
+
+
+def describe(line, says, reads=believes, given=None, fast=False):
+    def write(lists, how, retries=()):
+        beams = (says(t) if callable(says) else says.get(format_list(t), []) for t in lists)
+        return [
+            [Draft(Labelled(text, (), t), 0) for text in beam] for t, beam in zip(lists, beams, strict=True)
+        ]
+
+    checker = Checker(Labeller(KB, LEXICON, "en"), lambda texts: list(map(reads, texts)), STYLE)
+    writer = SimpleNamespace(write=write, subwords=SUBWORDS, planned=False)
+    describer = Describer(writer, checker, Phrasebook(STYLE, KB, checker, given or {}), STYLE, Search(5), 3)
+    ((text, statuses),) = describer.describe([Request(parse_list(line))], fast)
+    return text, list(statuses.values())
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        "Ada Lind works for Oslo Mills.",
+        "Ada Lind was born in Bergen in 1987 and works for Oslo Mills.",
+        "Ada Lind was born in Bergen, Norway and works for Oslo Mills.",
+        "Ada Lind was born in Bergen and reluctantly works for Oslo Mills.",
+        "Ada Lind was born in Bergen and works for works for Oslo Mills.",
+        "Ada Lind was born in Bergen in Ada Lind and Ada Lind works for Oslo Mills.",
+        "Ada Lind was born in Oslo Mills and works in Bergen.",
+        "Ada Lind was born in Bergen. She works for Oslo Mills.",
+        "Ada Lind was born in Bergen and works for Oslo Mills and.",
+        "Ada Lind was born in Bergan and works for Oslo Mills.",
+        "Ada Lind was born in Bergen Heights and works for Oslo Mills.",
+        "",
+    ],
+)
+def test_a_faulty_draft_is_passed_over_even_if_the_extractor_believes_it(faulty):
+    assert describe(BOTH, {BOTH: [faulty, GOOD]}) == (GOOD, ["verified", "verified"])
+
+
+@pytest.mark.parametrize(
+    "misread",
+    [
+        {},
+        {("Ada Lind", "employer", "Oslo Mills"): 0.3, ("Oslo Mills", "employer", "Ada Lind"): 0.4},
+        {("Ada Lind", "employer", "Oslo Mills"): 0.3, ("Ada Lind", "birth place", "Oslo Mills"): 0.9},
+        {("Ada Lind", "employer", "Oslo Mills"): 0.9, ("Oslo Mills", "birth place", "Ada Lind"): 0.9},
+    ],
+    ids=["unread", "reversed", "another relation", "a further fact"],
+)
+def test_a_draft_that_the_extractor_reads_otherwise_is_never_printed(misread):
+    def reads(one):
+        return {Triple(*t): p for t, p in misread.items()} if "works in" in one.text else believes(one)
+
+    said = describe(WORKS, {WORKS: ["Ada Lind works in Oslo Mills."]}, reads)
+    assert said == ("Ada Lind works for Oslo Mills.", ["fallback"])
+
+
+def test_a_learned_phrase_that_the_extractor_does_not_confirm_gives_way_to_the_name():
+    assert describe(WORKS, {}, lambda one: {})[0] == "The employer of Ada Lind is Oslo Mills."
+
+
+@pytest.mark.parametrize(
+    ("tail", "written", "passes"),
+    [
+        ("1.64 (metres)", "1.64 m", True),
+        ("1.64 (metres)", "1.64 centimetres", False),
+        ("1.64", "1.64 centimetres", False),
+        ("1.64 (metres)", "-1.64 metres", False),
+    ],
+)
+def test_a_number_keeps_its_unit_and_sign(tail, written, passes):
+    line = f"Bo Rask | height | {tail}"
+    said = describe(line, {line: [f"Bo Rask is {written} tall."]})
+    assert said[1] == ["verified" if passes else "fallback"]
+
+
+def test_articles_and_full_stops_follow_the_names():
+    line = "Jon Varga | occupation | engineer"
+    assert describe(line, {line: ["Jon Varga is a engineer"]}) == ("Jon Varga is an engineer.", ["verified"])
+
+
+def test_what_the_best_draft_does_not_state_is_said_apart():
+    def reads(one):
+        return {fact: 0.9 for fact in one.facts if fact.relation == "employer"}
+
+    said = describe(BOTH, {BOTH: [GOOD], WORKS: ["Ada Lind works for Oslo Mills."]}, reads)
+    assert said == ("Ada Lind works for Oslo Mills and was born in Bergen.", ["verified", "fallback"])
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_a_given_phrase_wins_over_a_good_draft(fast):
+    says = {BOTH: [GOOD], BORN: ["Ada Lind was born in Bergen."]}
+    text, _ = describe(BOTH, says, given={"employer": "{tail} employs {head}"}, fast=fast)
+    assert text == "Ada Lind was born in Bergen. Oslo Mills employs Ada Lind."
+
+
+def test_fifty_triples_are_each_stated_once():
+    def says(triples):
+        assert len(triples) <= 3
+        return [f"Bo Rask works for {' and '.join(tail for *_, tail in triples)}."]
+
+    text, statuses = describe(" ; ".join(f"Bo Rask | employer | Mill {n}" for n in range(100, 150)), says)
+    assert [text.count(f"Mill {n}") for n in range(100, 150)] == [1] * 50 and statuses == ["verified"] * 50
+
+
+def test_slots_give_back_any_text_and_names():
+    rng = random.Random(1)
+    for _ in range(200):
+        names = rng.sample(["Ada", "東京", "{tail}", "A. B.", "x\x01y", "R2", "(a)"], 3)
+        triples = (Triple(names[0], "r", names[1]), Triple(names[1], "r", names[2]))
+        gaps = rng.choices([" ", " (", ", and ", "は", "-"], k=3)
+        parts = [p for name, gap in zip(names, gaps, strict=True) for p in (Named(name, name), gap)][:-1]
+        wanted = Labelled("", (), triples).reworded([rng.choice(["", "The "]), *parts, "."])
+        (tokens,) = SUBWORDS.encode_texts([marked_text(wanted.parts(), marks_for(triples))])
+        assert filled(SUBWORDS.decode_text(tokens), triples, Style()) == wanted
+
+
+def test_the_order_is_that_of_the_texts():
+    told = parse_list("A | born | B ; B | capital | C ; A | died | D")
+    asked = parse_list("X | died | W ; Y | capital | Z ; X | born | Y")
+    first = likely_orders(asked, learn_order([told] * 10))[0]
+    assert [triple.relation for triple in first] == ["born", "capital", "died"]
