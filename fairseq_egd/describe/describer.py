@@ -96,7 +96,7 @@ class Describer:
     def _may_draft(self, triple: Triple, request: Request, fast: bool) -> bool:
         if request.foreign or self._phrasebook.given(triple) or not request.opaque.isdisjoint(triple[::2]):
             return False
-        if fast or not self._writer:
+        if not self._writer or fast and not self._writer.planned:
             return triple.relation not in (IS_A, WAS_A)
         if not self._style.habits:  # a model of format 1 did not count
             return triple.relation in self._writer.kb.usages

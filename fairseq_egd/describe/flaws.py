@@ -14,8 +14,11 @@ from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
 from fairseq_egd.text.words import is_unspaced
 
 _STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+){0,3}) \1\b")
-_UNFINISHED = re.compile(r"\b(?:an?|the|and|is|was|are|were|has|by|which|who|whose|where)[.,;](?:\s|$)")
+_UNFINISHED = re.compile(
+    r"\b(?:an?|the|and|is|was|are|were|has|by|which|who|whose|where)[.,;](?:\s|$)|\b[Ii]t's "
+)
 _STOP = re.compile(r"[.!?] |。")
+_RELATIVE = re.compile(r",? (?:which|who|whose) [^.]*")
 _ROLE = re.compile(r" (?:is|was) (?:an?|the) (.+?) (?:of|to|for) (?:the )?")
 _VERB = re.compile(r"\w+(?:s|ed)|are|were|ha[dv]e?|can|won|beg[au]n|became|took|made|wrote|left|fought|play")
 
@@ -54,6 +57,8 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
         return "a sentence is not whole"
     if any(_is_reversed(one, first, second) for first, second in pairwise(own)):
         return "a relation is reversed"
+    if any(_is_misattached(one, first, second) for first, second in pairwise(own)):
+        return "a clause is about the wrong name"
     genders = {GENDERS.get(fact.tail.lower()) for fact in one.facts}
     used = {"She" if word.lower().startswith(("she", "her")) else "He" for word in GENDERED.findall(frame)}
     return None if used <= genders else "a gender is guessed"
@@ -75,3 +80,9 @@ def _is_reversed(one: Labelled, first: Mention, second: Mention) -> bool:
     """`X is the advisor of Y` makes X the advisor, which a reader that goes by the word may not see."""
     role = _ROLE.fullmatch(one.text, first.end, second.start)
     return role is not None and Triple(first.entity, role[1], second.entity) in one.facts
+
+
+def _is_misattached(one: Labelled, first: Mention, second: Mention) -> bool:
+    """`which` goes on about the name before it."""
+    joined = any({first.entity, second.entity} == {fact.head, fact.tail} for fact in one.facts)
+    return not joined and bool(_RELATIVE.fullmatch(one.text, first.end, second.start))

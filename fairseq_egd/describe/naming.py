@@ -73,6 +73,8 @@ def _as_verb(words: list[str], tail: str) -> str | None:
         return f"is {name}"
     if len(words) == 1 and name.endswith("edby"):
         return f"was {name[:-2]} by"
+    if links and dated and last not in _PREPOSITIONS and _is_participle(first):
+        return f"was {name} {when}"  # added to the register
     if len(words) > 1 and last not in _PREPOSITIONS or name.endswith(" as of"):
         return None
     verb, noun = lemmas(first).get("VERB"), lemmas(first).get("NOUN")
@@ -121,7 +123,8 @@ def _as_noun(words: list[str], tail: str) -> str:
     plural = (noun.endswith("s") or noun.endswith("en")) and lemmas(noun).get("NOUN", noun) != noun
     if re.fullmatch(r"[\d,]+", tail) and tail != "1" and (counted != name or plural and noun == words[-1]):
         return f"{{head}} has {{tail}} {counted}"
-    return f"The {name} of {{head}} {'include' if plural else 'is'} {{tail}}"
+    owned = f"{{head}}'s {name}" if " of " in name else f"The {name} of {{head}}"
+    return f"{owned} {'include' if plural else 'is'} {{tail}}"
 
 
 def noun_of(name: str) -> str:

@@ -33,7 +33,6 @@ Item = TypeVar("Item")
 
 LARGEST_PASS = 100_000
 PLANNED = 0.9  # of the examples of a planned generator; rewards are reckoned on plain text
-FROM_PHRASES = 0.2  # of the examples with slots
 EMPTY_SHARE = 0.05  # of the extractor's examples at most: an ungrounded text may yet state a new fact
 
 
@@ -183,8 +182,6 @@ class Course(ABC):
 
     def _planned(self, pair: Pair, rng: random.Random) -> Pair:
         if not self.model.transformers[KB2TXT].shape.t5:
-            if rng.random() < FROM_PHRASES and self._planned_examples.relations:
-                return self._planned_examples.from_phrases(rng)
             return self._planned_examples.with_slots(pair, self.pacing.swap_rate, rng)
         pair = self._planned_examples.with_names(pair, rng)
         return self._swapper.swap(pair, rng) if rng.random() < self.pacing.swap_rate else pair

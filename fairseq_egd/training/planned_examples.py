@@ -7,10 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fairseq_egd.data.labelled import Labelled, Mention, Named, Part
-from fairseq_egd.data.triples import Pair, Triple, Triples, names_of
-from fairseq_egd.describe.joining import sentences_for
+from fairseq_egd.data.triples import Pair, Triples, names_of
 from fairseq_egd.describe.leftovers import Word, leftovers
-from fairseq_egd.describe.naming import phrase_from_name
 from fairseq_egd.describe.slots import fillable, marked_list, marked_text, marks_for, written_list
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.tidying import tidied
@@ -38,13 +36,6 @@ class PlannedExamples:
     def __init__(self, corpus: ReaderCorpus, style: Style) -> None:
         self.corpus, self.style = corpus, style
         self._labelled = {one.text: one for one in corpus.train}
-        self.relations = [
-            relation
-            for relation in style.habits
-            if (style.english or relation in style.phrases)
-            and not corpus.kb.usage(relation).closed
-            and corpus.kb.usage(relation).tails
-        ]
         self._text = lru_cache(CACHED)(self._make_text)
 
     def with_names(self, pair: Pair, rng: random.Random) -> Pair:
@@ -70,23 +61,6 @@ class PlannedExamples:
             if kind_of(name) == "name" and (name not in hideable or rng.random() >= rate):
                 shown.add(name)
         return Pair(marked_list(triples, self.style, shown), marked_text(parts, marks_for(triples)), weight)
-
-    def from_phrases(self, rng: random.Random) -> Pair:
-        """Relations that no text has together. Without these, the generator recites the usual next one."""
-        style, phrases, head = self.style, {}, "\0"
-        for relation in rng.sample(self.relations, min(rng.randint(1, 4), len(self.relations))):
-            tail = rng.choice(self.corpus.kb.usage(relation).typical)
-            if tail not in names_of(phrases):
-                learned = style.phrases.get(relation, [])[:2]
-                phrases[Triple(head, relation, tail)] = rng.choice(
-                    learned or [phrase_from_name(relation, tail)]
-                )
-        written = style.written_apart(names_of(phrases))
-        parts = [part for one in sentences_for(phrases, style, written, {}) for part in (" ", *one.parts())][
-            1:
-        ]
-        triples = Labelled("", (), tuple(phrases)).reworded(parts).in_text_order()
-        return Pair(marked_list(triples, style, ()), marked_text(parts, marks_for(triples)))
 
     def _make_text(self, pair: Pair) -> _Text:
         names, known = set(names_of(pair.triples)), self._labelled.get(pair.text)

@@ -23,7 +23,7 @@ LONGEST_LIST = 12  # whose order is learned from
 BROAD = 1000  # names
 FEWEST = 3  # names or subjects that make a habit
 CLEAR = 0.9  # the share of them that must agree
-MANY, ALWAYS = 10, 0.8  # texts that have a word, and the share of them that makes a relation its company
+MANY, ALWAYS = 10, 0.8  # subjects that a word is said of, and the share that makes a relation its company
 _DATED = re.compile(r"\d\D.*\d{4}|\d{4}\D.*\d")
 
 
@@ -99,20 +99,21 @@ def _spellings(corpus: Sequence[Labelled]) -> dict[str, str]:
 
 def _company(corpus: Sequence[Labelled], style: Style) -> dict[str, list[str]]:
     """`Romanized as` may lead up to an alias only in texts about villages, and be false of any other."""
-    beside: dict[str, Counter[str]] = defaultdict(Counter)
-    texts: Counter[str] = Counter()
+    uses: dict[str, dict[str, set[str]]] = defaultdict(dict)  # by word and subject: what all its texts state
     for one in corpus:
-        for word in {word for lead in leads_in(one) for word in lead.words}:
-            texts[word] += 1
-            beside[word].update({fact.relation for fact in one.facts})
+        for facts, _, words in leads_in(one):
+            for word in words:
+                here = {fact.relation for fact in one.facts}
+                uses[word][facts[0].head] = uses[word].get(facts[0].head, here) & here
     named = {word for relation in style.habits for word in words_of(relation)}
-    company = {
-        word: sorted(
-            r for r, n in beside[word].items() if n >= ALWAYS * count and word not in style.leads.get(r, ())
-        )
-        for word, count in sorted(texts.items())
-        if count >= MANY and word not in named
-    }
+    company = {}
+    for word, subjects in sorted(uses.items()):
+        if len(subjects) >= MANY and word not in named:
+            beside = Counter(relation for relations in subjects.values() for relation in relations)
+            always = (relation for relation, count in beside.items() if count >= ALWAYS * len(subjects))
+            company[word] = sorted(
+                relation for relation in always if word not in style.leads.get(relation, ())
+            )
     return {word: relations for word, relations in company.items() if relations}
 
 

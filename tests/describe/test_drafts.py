@@ -67,6 +67,7 @@ def describe(line, says, reads=believes, given=None, fast=False):
         "Ada Lind was born in Oslo Mills and works in Bergen.",
         "Ada Lind was born in Bergen. She works for Oslo Mills.",
         "Ada Lind was born in Bergen and works for Oslo Mills and.",
+        "Ada Lind works for Oslo Mills which was born in Bergen.",
         "Ada Lind was born in Bergan and works for Oslo Mills.",
         "Ada Lind was born in Bergen Heights and works for Oslo Mills.",
         "",
