@@ -182,26 +182,22 @@ class EGD:
 
     def check_all(self, pairs: Iterable[tuple[str, TripleList]]) -> Iterator[Check]:
         """One check for each text with its triples, in order."""
-        given = ((_text(text), _entry(triples)) for text, triples in pairs)
+        given = map(_pair, pairs)
         while batch := list(islice(given, self.batch_size)):
             worded = [self._readable(entry) for _, entry in batch]
             texts = [
-                self._checker.locate(Labelled(text, (), tuple(dict.fromkeys(triples))))
-                for (text, _), triples in zip(batch, worded, strict=True)
+                Labelled(text, (), tuple(dict.fromkeys(t)))
+                for (text, _), t in zip(batch, worded, strict=True)
             ]
-            extracted = self._extractor.extract([one.text for one in texts])
-            results = zip(batch, worded, texts, self._checker.judge(texts), extracted, strict=True)
-            for (text, entry), triples, one, verdict, facts in results:
-                missing = [triple for triple in verdict.missing if not self._phrasebook.is_in(one, triple)]
-                claims = tuple(
-                    claim._replace(triple=claim.triple and self.names.restore(claim.triple))
-                    for claim in self._checker.unsupported(one, facts)
-                )
+            checked = self._checker.check(texts, self._extractor.extract([one.text for one in texts]))
+            for (text, entry), triples, (one, unread, claims) in zip(batch, worded, checked, strict=True):
+                missing = set(unread) - self._phrasebook.said_in(one, unread)
+                spelled = (c._replace(triple=c.triple and self.names.restore(c.triple)) for c in claims)
                 yield Check(
                     text,
                     entry.triples,
                     tuple("missing" if t in missing else "verified" for t in triples),
-                    claims,
+                    tuple(spelled),
                 )
 
     def extract_all(
@@ -249,7 +245,7 @@ class EGD:
             log.warning(
                 f"ids without labels, such as {min(opaque)}, are not put in prose; give rows `labels`"
             )
-        return Request(tuple(dict.fromkeys(worded)), opaque)
+        return Request(tuple(dict.fromkeys(worded)), opaque, self._knowledge.kb.is_unlike(worded))
 
     def _phrase_key(self, given: str) -> str:
         relation, *value = re.split(r"\s*=\s*", given, maxsplit=1) if "://" not in given else [given]
@@ -305,6 +301,12 @@ def _entry(triples: TripleList) -> Entry:
     if isinstance(triples, str | Mapping) or not isinstance(triples, Iterable):
         raise UserError(f"expected a list of (head, relation, tail), not {reprlib.repr(triples)}")
     return check_length(Entry(tuple(map(_triple, triples))))
+
+
+def _pair(given: Any) -> tuple[str, Entry]:
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise UserError(f"expected a text and its triples, not {reprlib.repr(given)}")
+    return _text(given[0]), _entry(given[1])
 
 
 def _triple(given: Any) -> Triple:

@@ -28,7 +28,9 @@ def run(args: argparse.Namespace) -> None:
     model = load_model(args, [args.file])
 
     def rows() -> Iterator[Entry]:
-        for number, entry in enumerate(read_entries(args.file, reading_options(args)), 1):
+        in_json = not args.input_format and (not args.file or args.file.suffix in ("", ".jsonl", ".json"))
+        entries = read_entries(args.file, reading_options(args), "triples" if in_json else "any")
+        for number, entry in enumerate(entries, 1):
             if entry.triples and not entry.texts:
                 raise UserError(f'input {number} has no "text" to check', args.file or "standard input")
             yield from (replace(entry, texts=(text,)) for text in entry.texts or [""])

@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.triples import Triple, names_of
-from fairseq_egd.describe.flaws import flaw_of
+from fairseq_egd.data.triples import Triple
+from fairseq_egd.describe.claims import is_anothers, is_hedged, unsupported, with_other_names
+from fairseq_egd.describe.flaws import flaw_of, names_a_kind
 from fairseq_egd.describe.leads import are_alike, is_led_by_name
-from fairseq_egd.describe.leftovers import leftovers, runs
 from fairseq_egd.describe.locating import located
 from fairseq_egd.describe.results import Unsupported
 from fairseq_egd.describe.style import Style
 from fairseq_egd.extract.results import MIN_CONFIDENCE, Fact
 from fairseq_egd.pairing.labelling import Labeller
-from fairseq_egd.text.mentions import Span, overlap
-from fairseq_egd.text.words import is_number
 
 READ_BACK = 0.2  # the extractor's probability from which a triple counts as stated
 READ_BACK_DRAFT = 0.05  # less, as a draft has no word that could deny it or mean something else
@@ -58,6 +56,9 @@ class Checker:
         """Why a draft cannot be printed, as far as its words alone show."""
         if self.unnamed(one):
             return "a name is missing"
+        known = self._labeller.kb.entities
+        if self._style.english and any(fact.head not in known for fact in one.facts) and names_a_kind(one):
+            return "a new subject is taken for one of the texts' kind"
         return flaw_of(one, self._lexicon, self._style)
 
     def judge(self, texts: Sequence[Labelled], drafts: bool = False) -> list[Verdict]:
@@ -81,45 +82,26 @@ class Checker:
         rival = max((p for t, p in pair.items() if t not in same and t not in one.facts), default=0.0)
         reverse = Triple(*reversed(triple))
         least = max(READ_BACK_DRAFT if draft else READ_BACK, RIVAL * rival)
-        if draft and is_led_by_name(triple, one):
+        if all(mention.entity != triple.tail for mention in one.mentions):
+            least = MIN_CONFIDENCE  # only the reader can tell `family friendly` from its denial
+        elif draft and is_led_by_name(triple, one):
             least = READ_BACK_NAMED
+        if is_anothers(triple, one, chances):
+            return False
         return chance >= least and (reverse in one.facts or chance > chances.get(reverse, 0.0))
 
     def _follows(self, triple: Triple, one: Labelled) -> bool:
         """`in Bergen, Norway` also gives Bergen's country. That passes only where the KB knows it is so."""
         return self._labeller.kb.holds(triple) and any(fact.tail == triple.tail for fact in one.facts)
 
-    def unsupported(self, one: Labelled, extracted: Sequence[Fact]) -> list[Unsupported]:
-        """The facts that were extracted and not given, and then any other name, number or run of content."""
-        left, names = leftovers(one, self._lexicon), set(names_of(one.facts))
-        own, claims = [mention for mention in one.mentions if mention.entity in names], []
-
-        def entity(name: str, span: Span | None) -> str:
-            return next((mention.entity for mention in own if span and overlap(mention, span)), name)
-
-        for (head, relation, tail), confidence, head_span, tail_span, _ in extracted:
-            triple = Triple(entity(head, head_span), relation, entity(tail, tail_span))
-            # A KB has near synonyms, so a second relation of a given pair needs a word of its own.
-            synonym = any(given[::2] == triple[::2] for given in one.facts) and self._lexicon.words_for(
-                relation
-            ).isdisjoint(word.folded for word in left)
-            if confidence >= MIN_CONFIDENCE and not (
-                synonym or triple.head == triple.tail or self._follows(triple, one)
-            ):
-                span = (
-                    head_span if triple.tail in names and triple.head not in names else tail_span
-                ) or head_span
-                claims += [Unsupported(one.text[slice(*span)], span, triple)] if span else []
-        told = {word for claim in claims if claim.triple for word in self._lexicon.words_for(claim.triple[1])}
-        rest = [w for w in left if w.folded not in told and not any(overlap(w, c.span) for c in claims)]
-        claims += [
-            Unsupported(one.text[a:b], (a, b)) for a, b in runs(rest, one.text) if _claims(one.text, a, b)
-        ]
-        return sorted(claims, key=lambda claim: claim.span)
-
-
-def _claims(text: str, start: int, end: int) -> bool:
-    """One plain word is more often a turn of phrase than a claim."""
-    words = text[start:end]
-    opens = start == 0 or text[max(0, start - 2)] in ".!?"
-    return " " in words or is_number(words) or words[0].isdecimal() or words[0].isupper() and not opens
+    def check(
+        self, texts: Sequence[Labelled], extracted: Sequence[Sequence[Fact]]
+    ) -> list[tuple[Labelled, list[Triple], list[Unsupported]]]:
+        """For anyone's texts, with what was extracted from each: the text located, what it lacks and adds."""
+        texts = [with_other_names(self.locate(one), self._lexicon) for one in texts]
+        results = []
+        for one, verdict, facts in zip(texts, self.judge(texts), extracted, strict=True):
+            missing = [t for t in one.facts if t in verdict.missing or is_hedged(t, one, self._lexicon)]
+            sure = [f for f in facts if f.confidence >= MIN_CONFIDENCE and not self._follows(f.triple, one)]
+            results.append((one, missing, unsupported(one, sure, self._lexicon)))
+        return results

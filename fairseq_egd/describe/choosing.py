@@ -126,10 +126,11 @@ class Chooser:
         """The facts that the options allow. A relation that is asked for is wanted, whatever it is."""
         kept, nth, ranks = [], Counter[tuple[str, str]](), {}
         for fact in facts:
-            (_, spelled, _), (head, relation, _), unwanted = fact
+            (_, spelled, _), (head, relation, _), unwanted, path = fact
             if self._relations:
                 self._seen["relation"][relation] = None
-                keys = {*_keys(spelled, True), relation, *_keys(term_name(spelled), True)}
+                names = (name for term in (spelled, *path) for name in (term, term_name(term)))
+                keys = {relation, *(key for name in names for key in _keys(name, True))}
                 self._met |= (asked := {self._relations[key] for key in keys if key in self._relations})
                 excused = asked and unwanted not in (UNLABELLED, "repeats", "further types")
                 unwanted = "" if excused else unwanted if asked else "other relations"

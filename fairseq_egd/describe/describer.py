@@ -8,7 +8,7 @@ from fairseq_egd.data.labelled import Labelled
 from fairseq_egd.data.triples import Triple, Triples, names_of
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.joining import sentences_for
-from fairseq_egd.describe.naming import neutral_phrase
+from fairseq_egd.describe.naming import NOTHING, neutral_phrase
 from fairseq_egd.describe.paragraph import paragraph
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.results import Status
@@ -23,6 +23,7 @@ from fairseq_egd.pairing.pronouns import GENDERS
 FINALISTS = 3  # drafts of one list that the extractor may be asked about
 LEARNED = 3  # texts that must state a relation for the generator to be trusted with it
 HALVED = 4  # triples; phrases join fewer better than drafts of one or two would
+SURELY_A_THING = 3  # facts, each of a relation that the texts give no person
 STRETCH = 1.25  # a list this much longer than training's longer ones is still drafted whole
 
 Told = tuple[str, dict[Triple, Status]]
@@ -94,7 +95,14 @@ class Describer:
         ]
 
     def _may_draft(self, triple: Triple, request: Request, fast: bool) -> bool:
-        if request.foreign or self._phrasebook.given(triple) or not request.opaque.isdisjoint(triple[::2]):
+        if (
+            request.foreign
+            and not fast
+            or self._phrasebook.given(triple)
+            or not request.opaque.isdisjoint(triple[::2])
+        ):
+            return False
+        if triple.tail.lower() in NOTHING:
             return False
         if not self._writer or fast and not self._writer.planned:
             return triple.relation not in (IS_A, WAS_A)
@@ -122,9 +130,8 @@ class Describer:
             tried = {
                 at: one for at, part in enumerate(parts) if not part.said and (one := next(sound[at], None))
             }
-            for (at, one), verdict in zip(
-                tried.items(), checker.judge(list(tried.values()), drafts=True), strict=True
-            ):
+            verdicts = checker.judge(list(tried.values()), drafts=True)
+            for (at, one), verdict in zip(tried.items(), verdicts, strict=True):
                 parts[at].said = one if verdict.passed else None
                 unread.setdefault(at, verdict.missing)
         failed = [(at, part) for at, part in enumerate(parts) if not part.said]
@@ -152,10 +159,14 @@ class Describer:
 
     def _short_names(self, request: Request) -> dict[str, str]:
         """`He` and `She` need a fact. `It` needs relations that the texts never give a person."""
-        personal: dict[str, set[bool | None]] = {}
+        personal: dict[str, list[bool | None]] = {}
         for head, relation, _ in request.triples:
-            personal.setdefault(head, set()).add(self._style.habit(relation).personal)
-        things = {head: "It" for head, kinds in personal.items() if kinds == {False}}
+            personal.setdefault(head, []).append(self._style.habit(relation).personal)
+        things = {
+            head: "It"
+            for head, kinds in personal.items()
+            if len(kinds) >= SURELY_A_THING and set(kinds) == {False}
+        }
         given = {head: GENDERS[tail.lower()] for head, r, tail in request.triples if _is_gender(r, tail)}
         return things | dict(request.short_names) | given
 

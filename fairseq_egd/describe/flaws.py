@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 
 from fairseq_egd.data.labelled import Labelled, Mention
@@ -11,7 +12,9 @@ from fairseq_egd.describe.leftovers import allowance, free_words, is_content, le
 from fairseq_egd.describe.style import Style
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
-from fairseq_egd.text.words import is_unspaced
+from fairseq_egd.text.english import FUNCTION_WORDS
+from fairseq_egd.text.mentions import resembles
+from fairseq_egd.text.words import is_unspaced, name_words, words_of
 
 _STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+){0,3}) \1\b")
 _UNFINISHED = re.compile(
@@ -19,6 +22,12 @@ _UNFINISHED = re.compile(
 )
 _STOP = re.compile(r"[.!?] |。")
 _RELATIVE = re.compile(r",? (?:which|who|whose) [^.]*")
+_KIND = re.compile(
+    r"\b(?:is|was) an? (?:□ )?([a-z]+(?: [a-z]+)??)"
+    r"(?=[.,]|$| (?:in|from|found|with|which|that|and|by|\w+ed)\b)"
+    r"|(?:^|\. )The ([a-z]+(?: [a-z]+)?) (?<! of )(?<! in )(?<! for )(?<! at )□"
+    r"|(?:s|ed) □ (?!long|tall|high|wide)([a-z]+)(?=[.,]|$| and| wh)"
+)
 _ROLE = re.compile(r" (?:is|was) (?:an?|the) (.+?) (?:of|to|for) (?:the )?")
 _VERB = re.compile(r"\w+(?:s|ed)|are|were|ha[dv]e?|can|won|beg[au]n|became|took|made|wrote|left|fought|play")
 
@@ -86,3 +95,17 @@ def _is_misattached(one: Labelled, first: Mention, second: Mention) -> bool:
     """`which` goes on about the name before it."""
     joined = any({first.entity, second.entity} == {fact.head, fact.tail} for fact in one.facts)
     return not joined and bool(_RELATIVE.fullmatch(one.text, first.end, second.start))
+
+
+def names_a_kind(one: Labelled) -> bool:
+    """`is a dish from X` and `performs X music` add what the texts' subjects were. A new one may not be."""
+    frame = "".join(part if isinstance(part, str) else "□" for part in one.parts())
+    return has_kind_word(frame, [word for fact in one.facts for name in fact for word in name_words(name)])
+
+
+def has_kind_word(frame: str, given: Sequence[str]) -> bool:
+    """In English with `□` for each name: a noun for the subject or a value that is not `given`."""
+    words = (word for found in _KIND.finditer(frame) for word in words_of("".join(found.groups(""))))
+    return any(
+        word not in FUNCTION_WORDS and not any(resembles(word, own) for own in given) for word in words
+    )

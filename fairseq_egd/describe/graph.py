@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -45,6 +46,7 @@ class Said(NamedTuple):
     spelled: Triple
     readable: Triple
     unwanted: str = ""  # why no reader would want it
+    path: tuple[str, ...] = ()  # the relations of the nodes that it was folded from
 
 
 class Subject(NamedTuple):
@@ -130,7 +132,7 @@ class Graph:
                 readable = readable._replace(tail=f"the {readable.tail}")
             elif fact.triple.tail.startswith("<") and _DISAMBIGUATION.sub("", readable.tail) != name:
                 readable = readable._replace(tail=_DISAMBIGUATION.sub("", readable.tail))
-            said.append(Said(fact.triple, readable, self._reason(fact, readable, fact is telling)))
+            said.append(Said(fact.triple, readable, self._reason(fact, readable, fact is telling), fact.path))
         surnames = [self._name(f.triple.tail) for f in facts if terms.SURNAMES.fullmatch(f.triple.relation)]
         personal = dead or surnames or any(map(terms.PEOPLE.fullmatch, types))
         # Only a vocabulary that has a class for people shows, by not using it, that this is none.
@@ -201,7 +203,8 @@ class Graph:
             if "/prop/direct/" in relation and not suffix and re.fullmatch(r"(?=.*\d)\S{5,}", value):
                 return "identifiers"
             if (
-                not suffix.startswith("^")
+                relation.startswith(terms.DBPEDIA)
+                and not suffix.startswith("^")
                 and _CODE.fullmatch(value)
                 and not self._style.habit(readable[1]).texts
             ):
@@ -227,7 +230,8 @@ class Graph:
 
     def _readable(self, fact: Folded) -> Triple:
         head, relation, tail = fact.triple
-        words = " ".join(map(self._relation, (*fact.path, relation)))
+        steps = " ".join(map(self._relation, (*fact.path, relation))).split()
+        words = " ".join(word for word, _ in groupby(steps))  # `address`, `addressLocality`
         details = [
             f"{self._relation(one.relation)}: {self._style.written(self._value(Folded(one)))}"
             for one in fact.details
@@ -247,7 +251,8 @@ class Graph:
         value = self._name(tail)
         if not re.fullmatch(r"-?\d{1,30}(\.\d+)?([eE][-+]?\d\d?)?", value):
             return value
-        if (label := self._label(fact.unit)) not in ("", "1"):
+        label = term_name(fact.unit) if fact.unit.startswith('"') else self._label(fact.unit)
+        if label not in ("", "1"):
             return f"{value} ({inflected(label, 'NNS') if self._style.english and lemmas(label) else label})"
         unit = terms.unit_of(*fact.triple[1:]) if self._style.english else ""
         return _in_handy_units(value, unit) if unit else value

@@ -44,10 +44,11 @@ def sentences_for(
     phrases: Mapping[Triple, str], style: Style, written: Mapping[str, str], pronouns: Mapping[str, str]
 ) -> Iterator[Labelled]:
     """In the order of the heads. `pronouns` has `It`, `He` or `She` for those whose gender is known."""
-    by_head: dict[str, dict[tuple[str, bool], list[Triple]]] = defaultdict(lambda: defaultdict(list))
+    by_head: dict[str, dict[tuple[str, object], list[Triple]]] = defaultdict(lambda: defaultdict(list))
     for triple, phrase in phrases.items():
         timed = _is_time(Statement(phrase, [triple])) and phrase.endswith(" in {tail}")  # `in 1921 in Kelby`
-        by_head[triple.head][phrase, timed].append(triple)
+        alone = re.search(r"\{tail\}.*\{head\}", phrase) and triple.tail  # its verb is in the singular
+        by_head[triple.head][phrase, alone or timed].append(triple)
     for head, by_phrase in by_head.items():
         statements = _with_shared_values([Statement(phrase, some) for (phrase, _), some in by_phrase.items()])
         groups = _paired(statements, pronouns.get(head)) if style.english else [[one] for one in statements]

@@ -1,26 +1,22 @@
-"""A phrase made of a relation's own name, which says no more than the triple does."""
+"""A phrase made of a relation's own name, which says no more than the triple does.
+
+Where English could read the name in two ways, the phrase is the neutral one.
+"""
 
 import re
 
-from fairseq_egd.kb.index import kind_of
 from fairseq_egd.kb.vocabularies import is_opaque_name
-from fairseq_egd.text.english import inflected, lemmas
+from fairseq_egd.text import english
+from fairseq_egd.text.english import PREPOSITIONS, article_for, inflected, is_participle, is_plural, lemmas
+from fairseq_egd.text.units import unit_at
 
 YES, NO = ("yes", "true"), ("no", "false")
-_AUXILIARIES = ("is", "was", "are", "were", "can", "will")
-_PREPOSITIONS = frozenset(
-    """of by in to at for from with on as into after before near under over within about against between
-    through""".split()  # noqa: SIM905
-)
-# Verbs whose past with a preposition is not passive: `died in`, unlike `founded in`.
-_INTRANSITIVE = frozenset(
-    """die live work act appear play graduate study serve compete participate belong reside occur happen
-    originate come go move perform star teach fight retire collaborate contribute return emigrate travel
-    vote speak arrive lie flow depend consist result succeed invest specialise specialize""".split()  # noqa: SIM905
-)
-_HOLDING = ("star", "feature", "contain", "include")  # `starring` is a verb, where `editing` is a noun
+NOTHING = ("unknown", "none", "n/a", "null", "nan", "-", "?")  # values that no sentence can take for a name
+_AUXILIARIES = ("is", "was", "are", "were")
+_MODALS = ("can", "may", "might", "must", "should", "will")
 _LIFE = {"birth": "was born", "death": "died"}  # nouns whose verbs no rule could find
-_IN_UNITS = re.compile(r"(.+) \(in ([^()]+)\)")
+_BRACKETED = re.compile(r"(.+) \((?:in ([^()]+)|([a-z]{1,3}))\)")
+_WORDS = re.compile(r"(?=.*[a-z])[a-z\d '()-]+")
 
 
 def neutral_phrase(relation: str) -> str:
@@ -29,105 +25,147 @@ def neutral_phrase(relation: str) -> str:
 
 
 def phrase_from_name(relation: str, tail: str) -> str:
-    """In English. The value tells `founded` a company from `founded` in a year."""
-    name, unit = parts.groups() if (parts := _IN_UNITS.fullmatch(relation)) else (relation, "")
-    words = name.rpartition("/")[2].split()  # `PopulatedPlace/areaTotal`
-    if (
-        not words
-        or is_opaque_name(relation)
-        or not re.fullmatch(r"[a-z\d '()-]*[a-z][a-z\d '()-]*", " ".join(words))
-    ):
+    """In English. The value tells `has 3 children` from `its children include`."""
+    words, unit = _words_and_unit(relation)
+    if not _WORDS.fullmatch(" ".join(words)) or is_opaque_name(relation) or tail.lower() in NOTHING:
         return neutral_phrase(relation)
     if tail.lower() in YES + NO:
         return _of_a_flag(words, tail.lower() in YES) or neutral_phrase(relation)
-    verbal = _as_verb(words, tail)
-    return (f"{{head}} {verbal} {{tail}}" if verbal else _as_noun(words, tail)) + f" {unit}".rstrip()
-
-
-def _of_a_flag(words: list[str], holds: bool) -> str | None:
-    first, rest = words[0], " ".join(words[1:])
-    if first in _AUXILIARIES and rest:
-        return f"{{head}} {first}{' not' * (not holds)} {rest}"
-    if first == "has" and rest:
-        return f"{{head}} has{' no' * (not holds)} {rest}" if not holds or rest.endswith("s") else None
-    if "ADJ" in lemmas(words[-1]) and "NOUN" not in lemmas(words[-1]) or _is_participle(words[-1]):
-        return f"{{head}} is{' not' * (not holds)} {' '.join(words)}"
-    return None
-
-
-def _as_verb(words: list[str], tail: str) -> str | None:
-    """The words between head and tail, if the name reads as a verb."""
-    links = [at for at, word in enumerate(words[:-1]) if word in _PREPOSITIONS and at]
-    if links and words[-1] not in _PREPOSITIONS and (words[0] == "is" or _is_participle(words[0])):
-        words = words[: links[0] + 1] if len(links) == 1 and _names_a_kind(words[links[0] + 1 :]) else words
-    name, first, last = " ".join(words), words[0], words[-1]
-    dated = kind_of(tail) == "date" or bool(re.search(r"\b\d{4}$", tail))
-    when = "on" if kind_of(tail) == "date" or len(re.findall(r"\d+", tail)) == 2 and dated else "in"
-    if life := re.fullmatch(r"(birth|death) ?(date|year|place)|(date|year|place) of (birth|death)", name):
-        return f"{_LIFE[life[1] or life[4]]} {when if dated else 'in'}"
-    if first in _AUXILIARIES and len(words) > 1:
-        return f"{first} {_counted(words[1:])}" if last == "of" else name
-    if first == "has":
-        return name if len(words) > 1 and (last in _PREPOSITIONS or words[1] in _PREPOSITIONS) else None
-    if name in _PREPOSITIONS:
-        return f"is {name}"
-    if len(words) == 1 and name.endswith("edby"):
-        return f"was {name[:-2]} by"
-    if links and dated and last not in _PREPOSITIONS and _is_participle(first):
-        return f"was {name} {when}"  # added to the register
-    if len(words) > 1 and last not in _PREPOSITIONS or name.endswith(" as of"):
-        return None
-    verb, noun = lemmas(first).get("VERB"), lemmas(first).get("NOUN")
-    if verb and first != verb and first == inflected(verb, "VBZ") and (len(words) > 1 or not noun):
-        return name  # knows, works for
-    if verb in _HOLDING and first.endswith("ing") and len(words) == 1:
-        return inflected(verb, "VBZ")
-    past = verb and first != verb and first in (inflected(verb, "VBD"), inflected(verb, "VBN"))
-    if past or first == "born":
-        active = verb in _INTRANSITIVE and last != "by"
-        if len(words) == 1:
-            return f"{'' if active else 'was '}{name} {when}" if dated else name
-        stative = verb in ("know", "locate", "base", "situate", "relate", "associate", "own", "operate")
-        return name if active else f"{'is' if stative else 'was'} {name}"
-    if len(words) == 1:
-        return None
-    return f"is {_counted(words)}" if _is_participle(words[-2]) or last == "of" or not noun else None
-
-
-def _names_a_kind(words: list[str]) -> bool:
-    """The `area` of `located in area` only tells what the value is. `selected by NASA` says more."""
-    return len(words) <= 2 and "NOUN" in lemmas(words[-1]) and words[0] not in ("the", "its", "a")
-
-
-def _counted(words: list[str]) -> str:
-    """`member of` needs an article; `part of`, `made of` and `north of` do not."""
-    kinds = lemmas(words[-2]) if len(words) > 1 else {}
-    bare = (
-        words[-1] != "of" or words[0] in ("a", "an", "the", "part") or "NOUN" not in kinds or "ADV" in kinds
-    )
-    return " ".join(words if bare else ["a", *words])
-
-
-def _is_participle(word: str) -> bool:
-    verb = lemmas(word).get("VERB")
-    return bool(verb) and word != verb and word == inflected(verb, "VBN")
-
-
-def _as_noun(words: list[str], tail: str) -> str:
-    words = words[1:] if words[0] == "has" and len(words) > 1 else words
-    words = ["total", *words[:-1]] if words[-1] == "total" else words
-    name = " ".join(words)
-    if words[-1] in _PREPOSITIONS:
-        return neutral_phrase(name)
-    counted, noun = name.removeprefix("number of "), noun_of(name)
-    plural = (noun.endswith("s") or noun.endswith("en")) and lemmas(noun).get("NOUN", noun) != noun
-    if re.fullmatch(r"[\d,]+", tail) and tail != "1" and (counted != name or plural and noun == words[-1]):
-        return f"{{head}} has {{tail}} {counted}"
-    owned = f"{{head}}'s {name}" if " of " in name else f"The {name} of {{head}}"
-    return f"{owned} {'include' if plural else 'is'} {{tail}}"
+    phrase = f"{{head}} {verb} {{tail}}" if (verb := _as_verb(words, tail)) else _as_noun(words, tail)
+    return f"{phrase} {unit}".rstrip() if phrase else neutral_phrase(relation)
 
 
 def noun_of(name: str) -> str:
     """The word that a noun phrase is about: `place` of both `resting place` and `place of birth`."""
     words = name.partition(" (")[0].split()
-    return words[next((at for at, word in enumerate(words) if at and word in _PREPOSITIONS), 0) - 1]
+    return words[next((at for at, word in enumerate(words) if at and word in PREPOSITIONS), 0) - 1]
+
+
+def _words_and_unit(relation: str) -> tuple[list[str], str]:
+    parts = _BRACKETED.fullmatch(relation)
+    name, unit = (parts[1], parts[2] or parts[3]) if parts else (relation, "")
+    words = name.rpartition("/")[2].split()  # `PopulatedPlace/areaTotal`
+    if len(words) > 1 and len(words[-1]) == 2 and not lemmas(words[-1]) and unit_at(words[-1], 0, "en"):
+        return words[: -1 - (words[-2] == "in" and len(words) > 2)], words[-1]
+    return words, unit.upper() if len(unit) == 3 and not unit_at(unit, 0, "en") else unit
+
+
+def _of_a_flag(words: list[str], holds: bool) -> str | None:
+    first, rest, denial = words[0], " ".join(words[1:]), " not" * (not holds)
+    if first in _AUXILIARIES + _MODALS and rest:
+        return f"{{head}} {first}{denial} {rest}"
+    if first == "has" and rest and "NOUN" in lemmas(words[-1]):
+        article = "no " if not holds else "" if is_plural(words[-1]) else f"{article_for(rest)} "
+        return f"{{head}} has {article}{rest}"
+    if rest and _is_present(first):
+        return f"{{head}} {first if holds else 'does not ' + lemmas(first)['VERB']} {rest}"
+    adjective = "ADJ" in lemmas(words[-1]) and "NOUN" not in lemmas(words[-1]) or is_participle(words[-1])
+    return f"{{head}} is{denial} {' '.join(words)}" if adjective and not is_plural(first) else None
+
+
+def _as_verb(words: list[str], tail: str) -> str | None:
+    """The words between head and tail, if the name reads as a verb."""
+    when = _time_preposition(tail)
+    words = _without_kind(words)
+    name, first, last = " ".join(words), words[0], words[-1]
+    if life := re.fullmatch(r"(birth|death) ?(date|year|place)|(date|year|place) of (birth|death)", name):
+        return f"{_LIFE[life[1] or life[4]]} {when or 'in'}"
+    if name in ("born", "died"):
+        return f"{'was ' * (name == 'born')}{name} {when or 'in'}"
+    if first in _MODALS and len(words) > 1 and "VERB" in lemmas(words[1]):
+        return name
+    if first in _AUXILIARIES and len(words) > 1:
+        return f"{first} {_with_article(words[1:])}"
+    if first == "has":
+        return name if len(words) > 1 and (last in PREPOSITIONS or words[1] in PREPOSITIONS) else None
+    if name in PREPOSITIONS:
+        return f"is {name}"
+    if len(words) == 1 and name.endswith("edby"):
+        return f"was {name[:-2]} by"
+    if name.endswith(" as of"):
+        return None
+    verb = lemmas(first).get("VERB", "")
+    if last not in PREPOSITIONS and len(words) > 1:
+        if when and is_participle(first) and words[1] in PREPOSITIONS:
+            return f"was {name} {when}"  # added to the register
+        return f"{first} the {' '.join(words[1:])}" if _is_present(first) and len(words) == 2 else None
+    if _is_present(first) or len(words) > 1 and verb and first == inflected(verb, "VBZ"):
+        return name  # knows, works for
+    if verb in english.HOLDING and first.endswith("ing") and len(words) == 1:
+        return inflected(verb, "VBZ")
+    if (
+        first == "born"
+        or verb
+        and first != verb
+        and first in (inflected(verb, "VBD"), inflected(verb, "VBN"))
+    ):
+        return _in_the_past(words, verb, when)
+    adjective = len(words) > 1 and (is_participle(words[-2]) or set(lemmas(words[-2])) != {"NOUN"})
+    return f"is {_with_article(words)}" if adjective or len(words) > 1 and last == "of" else None
+
+
+def _in_the_past(words: list[str], verb: str, when: str) -> str | None:
+    name, active = " ".join(words), verb in english.INTRANSITIVE and words[-1] != "by"
+    if len(words) == 1:  # `founded` may take what was founded, or where
+        return f"{'was ' * (not active)}{name} {when}" if when else None if verb in english.PLACED else name
+    return name if active else f"{'was' if verb in english.DONE_ONCE or words[0] == 'born' else 'is'} {name}"
+
+
+def _as_noun(words: list[str], tail: str) -> str | None:
+    words = words[1:] if words[0] == "has" and len(words) > 1 else words
+    words = ["total", *words[:-1]] if words[-1] == "total" else words
+    name = " ".join(word.upper() if _is_acronym(word) else word for word in words)
+    counted, noun = name.removeprefix("number of "), noun_of(name)
+    if not PREPOSITIONS.isdisjoint((words[0], words[-1])) or len(words) == 1 and is_participle(name):
+        return None
+    plural = is_plural(noun)
+    if re.fullmatch(r"[\d,]+", tail) and tail != "1" and (counted != name or plural and noun == words[-1]):
+        return f"{{head}} has {{tail}} {counted}"
+    if plural and len(words) == 1 and noun.endswith("s") and "VERB" in lemmas(noun):
+        return None  # `blocks` may be what X does to Y
+    owned = f"{{head}}'s {name}" if " of " in name else f"The {name} of {{head}}"
+    return f"{owned} {'include' if plural else 'is'} {{tail}}"
+
+
+def _time_preposition(tail: str) -> str:
+    """`on` for a day, `in` for a year or a month, and none for any other value."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d|\D*\d\d?\D+\d{4}", tail):
+        return "on"
+    return "in" if re.fullmatch(r"(?:[^\W\d]+ )?\d{4}|\d{4}-\d\d", tail) else ""
+
+
+def _is_present(word: str) -> bool:
+    """Whether it is surely a verb like `knows`."""
+    verb = lemmas(word).get("VERB", word)
+    return (
+        word != verb
+        and word == inflected(verb, "VBZ")
+        and ("NOUN" not in lemmas(word) or verb in english.RELATING)
+    )
+
+
+def _is_acronym(word: str) -> bool:
+    return (
+        len(word) <= 3
+        and word.isalpha()
+        and word not in english.FUNCTION_WORDS | PREPOSITIONS
+        and not lemmas(word)
+    )
+
+
+def _without_kind(words: list[str]) -> list[str]:
+    """The `area` of `located in area` only tells what the value is. `selected by NASA` says more."""
+    links = [at for at, word in enumerate(words) if word in PREPOSITIONS]
+    if len(links) != 1 or not (words[0] == "is" or is_participle(words[0])):
+        return words
+    rest = words[links[0] + 1 :]
+    kind = 0 < len(rest) <= 2 and "NOUN" in lemmas(rest[-1]) and rest[0] not in ("the", "its", "a")
+    return words[: links[0] + 1] if kind else words
+
+
+def _with_article(words: list[str]) -> str:
+    """`member of` needs one; `part of`, `made of` and `north of` do not."""
+    kinds = lemmas(words[-2]) if len(words) > 1 and words[-1] == "of" else {}
+    bare = "NOUN" not in kinds or "ADV" in kinds or words[0] in ("a", "an", "the", "part")
+    singular = [*words[:-2], kinds.get("NOUN", ""), "of"]
+    return " ".join(words if bare else [article_for(words[0]), *singular])

@@ -1,14 +1,15 @@
 """A phrase for every relation: the user's, else one from the texts, else one from its name."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.triples import Triple
+from fairseq_egd.data.triples import Triple, names_of
 from fairseq_egd.describe.checking import Checker
-from fairseq_egd.describe.joining import sentence_for
-from fairseq_egd.describe.naming import NO, YES, neutral_phrase, phrase_from_name
+from fairseq_egd.describe.flaws import has_kind_word
+from fairseq_egd.describe.joining import sentence_for, sentences_for
+from fairseq_egd.describe.naming import NO, NOTHING, YES, neutral_phrase, phrase_from_name
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.index import KBIndex, as_amount, kind_of
 from fairseq_egd.kb.vocabularies import IS_A, WAS_A
@@ -38,11 +39,17 @@ class Phrasebook:
         portable = verb and any(resembles(verb[1], word) for word in name_words(triple.relation))
         return self.given(triple) or (portable or not foreign) and learned or self._from_name(triple)
 
-    def is_in(self, one: Labelled, triple: Triple) -> bool:
-        """Whether a whole sentence is the triple's phrase, which holds even for a relation never learned."""
-        phrase = self.given(triple) or self._from_name(triple)
-        said = sentence_for(triple, phrase, self._style).text
-        return bool(re.search(rf"(?:^|[.!?]\s+){re.escape(said)}(?:\s|$)", one.text))
+    def said_in(self, one: Labelled, triples: Sequence[Triple]) -> set[Triple]:
+        """Those whose phrases, joined or apart, are whole sentences of the text. That needs no reader."""
+        phrases = {triple: self.given(triple) or self._from_name(triple) for triple in triples}
+        written = self._style.written_apart(names_of(one.facts))
+        apart = (sentence_for(triple, phrase, self._style) for triple, phrase in phrases.items())
+        return {
+            triple
+            for said in (*sentences_for(phrases, self._style, written, {}), *apart)
+            if re.search(rf"(?:^|[.!?]\s+){re.escape(said.text)}(?:\s|$)", one.text)
+            for triple in said.facts
+        }
 
     def table(self) -> dict[str, str]:
         """For each of the KB's relations, or each value of one that is a yes or a no."""
@@ -62,9 +69,17 @@ class Phrasebook:
 
     def _learned(self, triple: Triple) -> str | None:
         """It suits only a value of the kind that the texts had."""
-        if not (phrase := self._confirmed.get(triple.relation)):
+        if not (phrase := self._confirmed.get(triple.relation)) or triple.tail.lower() in NOTHING:
+            return None
+        if (
+            triple.head not in self._kb.entities
+            and self._style.english
+            and has_kind_word(re.sub(r"\{\w+\}", "□", phrase), name_words(triple.relation))
+        ):
             return None
         amount, usage = as_amount(triple.tail), self._kb.usage(triple.relation)
+        if " a {tail}" in phrase and not triple.tail.islower() and triple.tail not in usage.tails:
+            return None
         has_unit = unit_at(phrase, phrase.index("{tail}") + len("{tail}"), self._style.language)
         if has_unit and (not amount or amount.unit or any(known.unit for known in usage.amounts)):
             return None

@@ -3,7 +3,6 @@
 import re
 
 from fairseq_egd.data.labelled import Labelled, Named, Part
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.index import kind_of
 from fairseq_egd.text.english import article_for
@@ -17,13 +16,13 @@ _IN, _ON = re.compile(r"\b(?:in|In)(?= $)"), re.compile(r"\b(?:on|On)(?= $)")
 
 
 def tidied(one: Labelled, style: Style) -> Labelled:
-    parts = one.parts()
+    parts, dated = one.parts(), {tail for _, relation, tail in one.facts if "date" in relation.split()}
     for at in range(1, len(parts), 2):
         before, named, after = parts[at - 1 : at + 2]
         assert isinstance(before, str) and isinstance(named, Named) and isinstance(after, str)
         if style.english:
             before = _WITH_WORD.sub(lambda words: f" {article_for(words[1])} {words[1]}", before)
-            before = _fitted(before, named, any(_is_dated(fact, named) for fact in one.facts))
+            before = _fitted(before, named, named.entity in dated)
             if style.takes_article(named.entity) and _PREPOSITION.search(before) and after[:1] in ".,":
                 before += "the "
         before = before.replace("( ", "(")
@@ -35,10 +34,6 @@ def tidied(one: Labelled, style: Style) -> Labelled:
         parts[at - 1 : at + 2] = before, named, after
     ending: list[Part] = [full_stop_for(one.reworded(parts).text)]
     return one.reworded(parts + ending)
-
-
-def _is_dated(fact: Triple, named: Named) -> bool:
-    return fact.tail == named.entity and "date" in fact.relation.split()
 
 
 def _fitted(before: str, named: Named, dated: bool) -> str:

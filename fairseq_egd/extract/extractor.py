@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fairseq_egd.data.labelled import Labelled, Mention
 from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.extract.flags import with_one_value
 from fairseq_egd.extract.linking import Linked, Linker
 from fairseq_egd.extract.reading import LEAST_CLAIM, Reading, read
 from fairseq_egd.extract.results import Fact
@@ -63,7 +64,10 @@ class ReaderExtractor:
         found = []
         for one, reading in zip(texts, readings, strict=True):
             named, chances = {mention[:2]: mention.entity for mention in one.mentions}, {}
-            for claim in sorted(reading.claims, key=lambda claim: claim.odds):
+            for claim in sorted(
+                with_one_value(reading, one.text, self._labeller.lexicon, self._labeller.language).claims,
+                key=lambda claim: claim.odds,
+            ):
                 relation, implied = claim.label
                 triple = Triple(named[claim.head_span], relation, implied or named[claim.tail_span])
                 chances[triple] = math.exp(_log_chance(claim.odds))
@@ -74,6 +78,7 @@ class ReaderExtractor:
         return Mention(*without_full_stop(self._labeller.without_unit(mention, text), text), mention.entity)
 
     def _candidates(self, text: str, reading: Reading) -> list[Candidate]:
+        reading = with_one_value(reading, text, self._labeller.lexicon, self._labeller.language)
         best: dict[Triple, Candidate] = {}
         for claim, linked in zip(reading.claims, self._linker.link(reading, text), strict=True):
             named = sum(_log_chance(reading.entities[end].odds) for end in {claim.head, claim.tail})

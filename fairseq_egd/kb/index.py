@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from fairseq_egd.data.triples import Triple
@@ -15,6 +16,7 @@ Kind = Literal["date", "number", "name"]
 AMOUNT = re.compile(r"(?P<number>-?\d[\d.,]*(?:[eE][-+]?\d+)?)(?: ?\((?P<unit>[^()]*)\))?")
 _SHORT_UNIT = re.compile(r"(?P<number>-?\d[\d.,]*) (?P<unit>[^\W\dA-Z]{1,3})")
 FEW_VALUES = 8  # a relation with no more, each used again and again, takes its values from a closed set
+COMMON = 15  # subjects of a relation
 TYPICAL = 100  # of a relation's values, the commonest, show how it writes them
 
 
@@ -66,6 +68,18 @@ class KBIndex:
 
     def is_closed_value(self, relation: str, name: str) -> bool:
         return (usage := self.usage(relation)).closed and name in usage.tails
+
+    def is_unlike(self, triples: Iterable[Triple]) -> bool:
+        """Whether a new subject has two common relations that no subject here has together."""
+        common = defaultdict(set)
+        for head, relation, _ in triples:
+            if head not in self.entities and len(self.usage(relation).heads) >= COMMON:
+                common[head].add(relation)
+        return any(
+            self.usages[one].heads.keys().isdisjoint(self.usages[other].heads.keys())
+            for relations in common.values()
+            for one, other in combinations(relations, 2)
+        )
 
     def relations_between(self, head: str, tail: str) -> list[str]:
         return self._links.get(head, {}).get(tail, [])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fairseq_egd.data.terms import literal_parts
 from fairseq_egd.data.triples import Triple, Triples
-from fairseq_egd.kb.vocabularies import RDF, TYPE, WIKIBASE
+from fairseq_egd.kb.vocabularies import RDF, TYPE, UNITS, VALUES, WIKIBASE
 
 _STATED = re.compile(r"<.*/prop/statement/P\d+>")
 _QUALIFIER = re.compile(r"<.*/prop/qualifier/P\d+>")
@@ -72,18 +72,19 @@ def fold_nodes(facts: Sequence[Triple], is_unnamed: Callable[[str], bool]) -> li
         used.update(about[fact.tail])
         if value(fact.tail, f"{RDF}first>"):
             return [Folded(Triple(subject, fact.relation, item), path) for item in items(fact.tail)]
-        main = next((one for one in own if one.relation in (f"{RDF}value>", fact.relation)), None)
-        if not main and siblings[fact[:2]] > 1:  # each of several events has to keep its parts together
-            main = next((one for one in own if not one.tail.startswith('"')), own[0] if own else None)
-        if not main:
+        if main := next((one for one in own if VALUES.fullmatch(one.relation) or one[1] == fact[1]), None):
+            unit = next((one for one in own if UNITS.fullmatch(one.relation)), main)
+            details = tuple(one for one in own if one not in (main, unit))
+            return [
+                Folded(Triple(subject, fact.relation, main.tail), path, details, unit.tail * (unit != main))
+            ]
+        if siblings[fact[:2]] == 1 or not own:
             return [new for one in own for new in unfolded(subject, one, (*path, fact.relation))]
-        details, valued = (
-            tuple(one for one in own if one != main),
-            main.relation in (f"{RDF}value>", fact.relation),
-        )
-        if valued:
-            return [Folded(Triple(subject, fact.relation, main.tail), path, details)]
-        return [Folded(main._replace(head=subject), (*path, fact.relation), details)]
+        # Each of several events has to keep its parts together.
+        main = next((one for one in own if not one.tail.startswith('"')), own[0])
+        return [
+            Folded(main._replace(head=subject), (*path, fact.relation), tuple(o for o in own if o != main))
+        ]
 
     def items(node: str | None) -> list[str]:
         found: dict[str, str] = {}

@@ -26,6 +26,8 @@ SURNAMES = _terms(f"(?:{_FOAF}|{_SCHEMA})(?:surname|familyName|lastName)", f"{_D
 GIVEN_NAMES = _terms(f"(?:{_FOAF}|{_SCHEMA})(?:givenName|firstName)", f"{_DIRECT}P735")
 DESCRIPTIONS = _terms(f"(?:{_DC}|{_SCHEMA}|{_DBO})description")
 PROSE = _terms(f"{_RDFS}comment", f"(?:{_DBO}|{_DC}|{_SCHEMA})abstract", f"{_SKOS}(?:definition|\\w*[nN]ote)")
+VALUES = _terms(r"w3\.org/1999/02/22-rdf-syntax-ns#value", f"{_SCHEMA}value")  # a node's main one
+UNITS = _terms(f"{_SCHEMA}(?:unitText|unitCode|currency)")
 DEATHS = _terms(f"(?:{_DBO}|{_SCHEMA})death(?:Date|Year|Place)", f"{_DIRECT}P(?:570|20)")
 COORDINATES = _terms(
     r"w3\.org/2003/01/geo/wgs84_pos#\w+", r"georss\.org/georss/\w+", f"{_SCHEMA}(?:geo|latitude|longitude)"

@@ -3,11 +3,45 @@
 import re
 from functools import cache
 
+
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # They hold a sentence together and claim nothing themselves.
-FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = _words(
     """a an the this that these those it its they their them there which who whom whose where when what while
     and also both as well too is are was were be been being has have had having s of in on at to by for from
-    with within into one another other such including located situated can he she his her him""".split()  # noqa: SIM905
+    with within into one another other such including located situated can he she his her him"""
+)
+PREPOSITIONS = _words(
+    """of by in to at for from with on as into after before near under over within about against between
+    through"""
+)
+# One of these before a value takes back the plain statement.
+HEDGES = _words(
+    "not never no former formerly ex near nearly almost outside allegedly reportedly supposedly future"
+)
+# Verbs. Their past with a preposition is not passive: `died in`, unlike `founded in`.
+INTRANSITIVE = _words(
+    """die live work act appear play graduate study serve compete participate belong reside occur happen
+    originate come go move perform star teach fight retire collaborate contribute return emigrate travel vote
+    speak arrive lie flow depend consist result succeed invest specialise specialize"""
+)
+# Their passive tells of something that happened once. Any other may still hold, and gets `is`.
+DONE_ONCE = _words(
+    """found establish form create invent discover design build construct make manufacture develop write
+    compose paint direct produce record release publish launch open close complete precede follow succeed
+    replace acquire buy sell hire appoint elect select choose educate train bury kill add award influence
+    inaugurate dissolve"""
+)
+PLACED = _words("found find establish form open close build locate base make release publish record bury")
+HOLDING = _words("star feature contain include")  # `starring` is a verb, where `editing` is a noun
+# As a relation's name, `causes` is far more often the verb than the plural.
+RELATING = _words(
+    """cause treat supply take cross use produce border lead love like need support target affect block cover
+    control feature host hold make offer play run sell serve visit work link report sponsor fund study
+    influence match attack help import export flow"""
 )
 # Where spelling and sound part: `an hour`, `a university`, `an MBA`, `an 18th`.
 _AN = re.compile(r"[FHLMNRSX](?:[A-Z]{0,2}\b|\.)|(?i:hour|heir|hono|honest|8|1[18](?:\d\d)?(?!\d))")
@@ -33,3 +67,12 @@ def inflected(lemma: str, tag: str) -> str:
     from lemminflect import getInflection
 
     return next(iter(getInflection(lemma, tag)), lemma)
+
+
+def is_participle(word: str) -> bool:
+    verb = lemmas(word).get("VERB", word)
+    return word != verb and word == inflected(verb, "VBN")
+
+
+def is_plural(word: str) -> bool:
+    return word.endswith(("s", "en")) and lemmas(word).get("NOUN", word) != word

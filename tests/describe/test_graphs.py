@@ -93,6 +93,11 @@ def test_ids_are_never_prose_and_labels_may_come_from_another_file(describe):
             ' [ ex:employer ex:Tarvo ; ex:since "1960" ] .',
             "The job employers of Ada are Acme [since: 1950] and Tarvo [since: 1960].",
         ),
+        (
+            "@prefix s: <https://schema.org/> . "
+            'ex:Box s:weight [ s:value 20 ; s:unitText "kg" ] ; s:address [ s:addressCountry "GB" ] .',
+            "The weight of Box is 20 kg, and the address country is GB.",
+        ),
         ("ex:Book ex:author ( ex:Ada ex:Bo ) .", "The authors of Book are Ada and Bo."),
         ('_:a foaf:name "Carol" ; foaf:knows [ foaf:name "Dan" ] .', "Carol knows Dan."),
     ],

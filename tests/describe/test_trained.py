@@ -19,6 +19,7 @@ def model(sample_model):
     ("triple", "pattern"),
     [
         (["Hugo Lantz", "occupation", "engineer"], r"(?!.* a engineer).*Hugo Lantz.* engineer.*\."),
+        (["Miles Davis", "genre", "jazz"], r"(?!.*novel).*jazz.*\."),
         (["Tarvo Mills", "dissolutionYear", "1975"], r"The dissolution year of Tarvo Mills is 1975\."),
         (["Hugo Lantz", "restingPlace", "Kelby"], r"The resting place of Hugo Lantz is Kelby\."),
         (["Martín Erdős", "birthPlace", "Tromsø"], r"(?=.*Martín Erdős)(?=.*Tromsø).*\."),
@@ -45,6 +46,8 @@ def test_phrases_are_learned_from_the_texts(model):
     [
         ("Jon Varga was born in Kelby and works for Tarvo Mills.", "verified verified", []),
         ("Jon Varga was born in Kelby.", "verified missing", []),
+        ("Jon Varga was born near Kelby and works for Tarvo Mills's rival.", "missing missing", []),
+        ("Jon Varga was born in Oslo. Tom Fox was born in Kelby.", "missing missing", None),
         ("Jon Varga was born in Kelby United. Jon Varga works for Tarvo Mills.", "missing verified", None),
         ("Jon Varga was born in Kelby. Jon Varga has met Tarvo Mills.", "verified missing", []),
         (
@@ -88,3 +91,4 @@ def test_the_check_command(egd, sample_model):
     assert words.startswith("missing: Jon Varga | employer | Tarvo Mills\tunsupported: ")
     lacking = egd("check", sample_model, stdin=json.dumps({"triples": FACTS}))
     assert lacking.status == 2 and 'no "text"' in lacking.err
+    assert 'no "triples"' in egd("check", sample_model, stdin=json.dumps({"text": text, "facts": FACTS})).err
