@@ -50,6 +50,12 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
         return "a word is repeated"
     if _names_twice(one, own):
         return "a name is repeated"
+    breadths = [
+        (style.breadth(a.entity), style.breadth(b.entity), one.text[a.end : b.start])
+        for a, b in pairwise(own[1:])
+    ]
+    if any(gap in (", ", ", in ") and first >= len(style.broad) > second for first, second, gap in breadths):
+        return "a country comes before a place in it"
     relations = {fact.relation for fact in one.facts}
     if any(
         len(relations.intersection(some)) <= len(some) / 2
@@ -79,7 +85,7 @@ def _names_twice(one: Labelled, own: list[Mention]) -> bool:
     again = pairwise(
         sorted((mention for mention in own if mention.entity in subjects), key=lambda m: m.entity)
     )
-    running = (a.entity == b.entity and b.start - a.end <= len(", ") for a, b in pairwise(own))
+    running = (a.entity == b.entity and b.start - a.end <= len(", in ") for a, b in pairwise(own))
     return any(running) or any(
         a.entity == b.entity and not _STOP.search(one.text, a.end - 1, b.start) for a, b in again
     )

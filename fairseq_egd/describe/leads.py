@@ -14,6 +14,7 @@ from fairseq_egd.text.words import name_words, words_of
 REACH = 60  # characters before a value
 RARE = 0.004  # the share of a relation's statements under which a lead is not its own
 FOREIGN = 20  # a word is another relation's if that has it this many times as often
+TYPICAL = 0.25  # the share of a relation's statements from which a word is typical of it
 ALIKE = 0.5  # the share of their statements that two relations must lead up to alike, to pass for each other
 _LISTING = re.compile(r",? (?:and )?(?:the )?")
 _CLAUSE_END = re.compile(r".*(?:[.;]|,? (?:and|which|who|where)) ", re.DOTALL)
@@ -38,8 +39,8 @@ def leads_in(one: Labelled) -> Iterator[Lead]:
         facts = [fact for fact in one.facts if fact.tail == name and fact.head in seen]
         opening, own = _CLAUSE_END.match(gap), any(fact.head == previous for fact in facts)
         words = frozenset(words_of(gap[opening.end() if opening else 0 :])) - FUNCTION_WORDS
-        if not (words or opening) if own else previous and _LISTING.fullmatch(gap):
-            words = carried  # `The capital of X is Y`, and `born in X, Y`
+        if not (words or opening) or not own and _LISTING.fullmatch(gap):
+            words = carried  # `The capital of X is Y`, `born in X on Y`, and `born in X and Y`
         last = re.sub("^an$", "a", next(iter(_LAST.findall(gap.lower())), ""))
         following = re.match(r" (\w+)", one.text[stop : stop + REACH])
         before_noun = last == "a" and bool(following and following[1] not in FUNCTION_WORDS)
@@ -73,8 +74,10 @@ def is_misplaced(one: Labelled, leads: Leads) -> bool:
             return True
         mine = [other.relation for other in one.facts if facts[0].tail in other[::2]]
         for word in words.difference(*map(name_words, mine)):
-            shares = {other.relation: leads.get(other.relation, {}).get(word, 0) for other in one.facts}
-            if max(shares.values()) > FOREIGN * max(RARE, *(shares[relation] for relation in mine)):
+            share = max(RARE, *(leads.get(relation, {}).get(word, 0) for relation in mine))
+            if any(leads.get(other.relation, {}).get(word, 0) > FOREIGN * share for other in one.facts):
+                return True
+            if share == RARE and any(shares.get(word, 0) >= TYPICAL for shares in leads.values()):
                 return True
     return False
 

@@ -80,7 +80,11 @@ def _as_verb(words: list[str], tail: str) -> str | None:
         return name if len(words) > 1 and (last in PREPOSITIONS or words[1] in PREPOSITIONS) else None
     if name in PREPOSITIONS:
         return f"is {name}"
-    if len(words) == 1 and name.endswith("edby"):
+    if name in ("alias", "aka", "also known as", "other name", "alternative name", "alternate name"):
+        return "is also known as"
+    if name == "type" and tail[0].islower() and not is_plural(tail.split()[-1]):
+        return "is a"
+    if len(words) == 1 and name.endswith("by") and is_participle(name[:-2]):
         return f"was {name[:-2]} by"
     if name.endswith(" as of"):
         return None

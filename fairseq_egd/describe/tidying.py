@@ -20,6 +20,12 @@ def tidied(one: Labelled, style: Style) -> Labelled:
     for at in range(1, len(parts), 2):
         before, named, after = parts[at - 1 : at + 2]
         assert isinstance(before, str) and isinstance(named, Named) and isinstance(after, str)
+        if (
+            named.words[:1].islower()
+            and not named.words.islower()
+            and named.words.lower() == named.entity.lower()
+        ):
+            named = named._replace(words=named.entity)  # T5 may copy `Hefei Metro` as `hefei Metro`
         if style.english:
             before = _WITH_WORD.sub(lambda words: f" {article_for(words[1])} {words[1]}", before)
             before = _fitted(before, named, named.entity in dated)

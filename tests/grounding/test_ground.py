@@ -71,7 +71,7 @@ def test_learns_a_demonym(people, as_lists):
     lexicon = Lexicon.from_json(ground([pair.text for pair in people], *kb).lexicon.to_json())
     assert lexicon.find("Netherlands", "A Dutch painter.")[:2] == (2, 7)
     assert lexicon.find("Peru", "A Dutch painter.") is None
-    assert lexicon.wording("end", "He died young.") > lexicon.wording("origin", "He died young.")
+    assert "died" in lexicon.words_for("end") - lexicon.words_for("origin")
 
 
 def test_texts_that_state_no_fact_get_no_triples(people):

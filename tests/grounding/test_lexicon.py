@@ -82,9 +82,8 @@ def test_the_fullest_mention_is_the_best():
 
 
 def test_wording_grows_with_the_evidence():
-    assert LEXICON.wording("birth place", "He died there.") == 0
-    assert LEXICON.wording("birth place", "He was born in Rome.") == pytest.approx(0.583, abs=0.001)
-    assert LEXICON.wording("never seen", "It was never seen.") > 0.8
+    assert "born" in LEXICON.words_for("birth place") and "died" not in LEXICON.words_for("birth place")
+    assert LEXICON.words_for("never seen") == {"never", "seen"}
 
 
 def test_unexplained_words_are_those_with_content_that_no_triple_states():

@@ -36,6 +36,11 @@ def test_our_encoder_gives_the_librarys_states(name, downloads):
     torch.testing.assert_close(ours, theirs, atol=0.02, rtol=0)  # word embeddings are kept in fp16
 
 
+def test_half_of_an_encoder_is_its_lower_layers(downloads):
+    whole, half = (load_encoder(ENGLISH, "en", depth)[0] for depth in (1, 0.5))
+    assert len(half.layers) == 3 and torch.equal(half.layers[2].mix.weight, whole.layers[2].mix.weight)
+
+
 def test_windows_cover_any_text_and_overlap(reader):
     rng = random.Random(1)
     for _ in range(100):

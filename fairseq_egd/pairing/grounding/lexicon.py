@@ -1,7 +1,6 @@
 """What grounding learned about words, kept with the model to check its outputs."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
@@ -81,11 +80,6 @@ class Lexicon:
                 covered.update(range(mention.start, mention.end))
                 kept.append(_as_written(mention, name, text))
         return sorted(kept)
-
-    def wording(self, relation: str, text: str) -> float:
-        """How strongly the text words the relation: 0 not at all, above 0.5 clearly, 1 at most."""
-        evidence = self._wording(relation)
-        return 1 - math.exp(-sum(evidence.get(word, 0) for word in sorted(set(_read(text)[0]))) / 4)
 
     def flag_value(self, relation: str, text: str) -> str | None:
         """The value that the text gives a relation in `flags`, such as yes or no; None if it gives none.
