@@ -18,8 +18,8 @@ from fairseq_egd.describe.describer import Request
 from fairseq_egd.describe.graph import UNLABELLED, Graph, Said, Subject
 from fairseq_egd.describe.style import Style
 from fairseq_egd.errors import UserError
-from fairseq_egd.kb.index import AMOUNT, KBIndex
-from fairseq_egd.kb.vocabularies import IS_A, WAS_A
+from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.vocabularies import IS_A, TOOK_PLACE, WAS_A
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,7 @@ TRIED = 1000  # of the KB's subjects, for one like a graph's
 SHOWN = 3  # ids in a message
 ADVICE = "give a file with their rdfs:label triples beside this one"
 _STRING = re.compile(r'".*"(?:@[\w-]+)?')
+_MEASURE = re.compile(r'"(-?\d+\.\d+(?:[eE]\d+)?)"\^\^<.*#double>')
 _TIME_WORDS = re.compile(r"\b(?:year|date|day|time|of)\b")
 
 
@@ -139,7 +140,7 @@ class Chooser:
                 continue
             kept.append(fact)
             nth[head, relation] += 1
-            kind, wanted = relation in (IS_A, WAS_A), self._style.habit(relation).subjects
+            kind, wanted = relation in (IS_A, WAS_A, TOOK_PLACE), self._style.habit(relation).subjects
             free_text = bool(_STRING.fullmatch(fact.spelled.tail))  # less sure to fit in a sentence
             ranks[fact] = nth[head, relation] > VALUES, not kind, -wanted, free_text, -uses[spelled], relation
         best = set(sorted(kept, key=ranks.__getitem__)[: self._max_facts])
@@ -176,10 +177,8 @@ def _without_repeats(facts: list[Said]) -> list[Said]:
     seen, marked = set(), []
     for fact in facts:
         _, relation, tail = fact.readable
-        amount = AMOUNT.fullmatch(tail)
-        # The same measure, converted from another unit.
-        rounded = amount and amount["unit"] and re.fullmatch(r"[\d.]+", amount["number"]) and tail[:3]
-        key = _event(relation), f"{rounded}{len(tail.partition('.')[0])}" if rounded else tail.casefold()
+        measure = _MEASURE.fullmatch(fact.spelled.tail)  # the same one may come converted from another unit
+        key = _event(relation), f"{float(measure[1]):.3g}" if measure else tail.casefold()
         repeats = (
             key in seen
             or (relation, tail) in within

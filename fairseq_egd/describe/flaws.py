@@ -7,18 +7,19 @@ from itertools import pairwise
 
 from fairseq_egd.data.labelled import Labelled, Mention
 from fairseq_egd.data.triples import Triple
-from fairseq_egd.describe.leads import is_misplaced
+from fairseq_egd.describe.leads import is_misplaced, leads_in
 from fairseq_egd.describe.leftovers import allowance, free_words, is_content, leftovers
 from fairseq_egd.describe.style import Style
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
-from fairseq_egd.text.english import FUNCTION_WORDS
+from fairseq_egd.pairing.variation import is_value
+from fairseq_egd.text.english import FUNCTION_WORDS, lemmas
 from fairseq_egd.text.mentions import resembles
 from fairseq_egd.text.words import is_unspaced, name_words, words_of
 
 _STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+){0,3}) \1\b")
 _UNFINISHED = re.compile(
-    r"\b(?:an?|the|and|is|was|are|were|has|by|which|who|whose|where)[.,;](?:\s|$)|\b[Ii]t's "
+    r"\b(?:an?|the|and|is|was|are|were|has|by|which|who|whose|where|was born)[.,;](?:\s|$)|\b[Ii]t's "
 )
 _STOP = re.compile(r"[.!?] |。")
 _RELATIVE = re.compile(r",? (?:which|who|whose) [^.]*")
@@ -56,6 +57,8 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
     ]
     if any(gap in (", ", ", in ") and first >= len(style.broad) > second for first, second, gap in breadths):
         return "a country comes before a place in it"
+    if any(_lists_unlike_values(one, first, second) for first, second in pairwise(own)):
+        return "values of two relations are listed as one's"
     relations = {fact.relation for fact in one.facts}
     if any(
         len(relations.intersection(some)) <= len(some) / 2
@@ -91,6 +94,20 @@ def _names_twice(one: Labelled, own: list[Mention]) -> bool:
     )
 
 
+def _lists_unlike_values(one: Labelled, first: Mention, second: Mention) -> bool:
+    """`active in 1990 and 1996`, for a first year and a last."""
+    relations = [{fact.relation for fact in one.facts if fact.tail == end.entity} for end in (first, second)]
+    listed = one.text[first.end : second.start] == " and " and one.text[second.end : second.end + 1] in ".,"
+    spanned = one.text.endswith("between ", 0, first.start)
+    return (
+        listed
+        and not spanned
+        and all(relations)
+        and is_value(second.entity)
+        and relations[0].isdisjoint(relations[1])
+    )
+
+
 def _is_reversed(one: Labelled, first: Mention, second: Mention) -> bool:
     """`X is the advisor of Y` makes X the advisor, which a reader that goes by the word may not see."""
     role = _ROLE.fullmatch(one.text, first.end, second.start)
@@ -106,7 +123,13 @@ def _is_misattached(one: Labelled, first: Mention, second: Mention) -> bool:
 def names_a_kind(one: Labelled) -> bool:
     """`is a dish from X` and `performs X music` add what the texts' subjects were. A new one may not be."""
     frame = "".join(part if isinstance(part, str) else "□" for part in one.parts())
-    return has_kind_word(frame, [word for fact in one.facts for name in fact for word in name_words(name)])
+    given = [word for fact in one.facts for name in fact for word in name_words(name)]
+    # Where the relation's own name leads up to the value, `at the recent census` is more than was given.
+    named = (
+        lead.words for lead in leads_in(one) if not lead.words.isdisjoint(name_words(lead.facts[0].relation))
+    )
+    further = (word for words in named for word in words.difference(given))
+    return has_kind_word(frame, given) or any(set(lemmas(word)) & {"ADJ"} for word in further)
 
 
 def has_kind_word(frame: str, given: Sequence[str]) -> bool:

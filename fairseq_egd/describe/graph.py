@@ -30,7 +30,9 @@ _WEB_ADDRESS = re.compile(
     r'<(?:mailto|tel):.*|[<"]?https?://(?:[^/]*/?|.*(?:/|\?.*|\.(?:html?|php|jpe?g|png|svg|pdf)))[>"]'
 )
 _AN_OCCASION = re.compile(r"\d{4}\S* |\w+ of ")  # takes `the`
-_CODE = re.compile(r"(?=.*[A-Z])(?=.*\d)[A-Z\d.:/+-]+|[A-Z]{2}|[+−][\d:]+")  # `IUCN3.1`, `VU`, `+5:30`
+_CODE = re.compile(
+    r"(?=.*[A-Z])(?=.*\d)[A-Z\d.:/+-]+|[A-Z]{2}|[+−][\d:]+|\d\d?:\d\d.*"
+)  # `IUCN3.1`, `VU`, `+5:30`
 _REASONS = {
     terms.NAMES: "names",
     terms.SURNAMES: "names",
@@ -118,7 +120,8 @@ class Graph:
                 head, self._name(head), [Said(f.triple, self._readable(f), "bookkeeping") for f in facts]
             )
         name = _DISAMBIGUATION.sub("", self._name(head)) if head.startswith("<") else self._name(head)
-        if self._style.english and any(map(terms.EVENTS.fullmatch, types)) and _AN_OCCASION.match(name):
+        event = self._style.english and any(map(terms.EVENTS.fullmatch, types))
+        if event and _AN_OCCASION.match(name):
             name = f"the {name}"
         dead = any(terms.DEATHS.fullmatch(fact.triple.relation) for fact in facts)
         telling, said = self._telling(facts, name), []
@@ -126,6 +129,8 @@ class Graph:
             readable = self._readable(fact)._replace(head=name)
             if fact is telling:
                 readable = Triple(name, terms.WAS_A if dead else terms.IS_A, self._kind(fact))
+            elif event and terms.SETTINGS.fullmatch(fact.triple.relation) and not fact.path:
+                readable = Triple(name, terms.TOOK_PLACE, _DISAMBIGUATION.sub("", readable.tail))
             elif fact.triple.relation == terms.TYPE:
                 readable = readable._replace(relation=terms.IS_A, tail=self._kind(fact))
             elif name.startswith("the ") and _is_sister(readable.tail, name):
@@ -248,7 +253,7 @@ class Graph:
         _, relation, tail = fact.triple
         if not self._label(tail) and (terms.LINKS.fullmatch(relation) or _WEB_ADDRESS.fullmatch(tail)):
             return tail.strip('<>"')
-        value = self._name(tail)
+        value = self._name(tail).lstrip("0") if tail.endswith("#gYear>") else self._name(tail)
         if not re.fullmatch(r"-?\d{1,30}(\.\d+)?([eE][-+]?\d\d?)?", value):
             return value
         label = term_name(fact.unit) if fact.unit.startswith('"') else self._label(fact.unit)

@@ -5,7 +5,7 @@ Where English could read the name in two ways, the phrase is the neutral one.
 
 import re
 
-from fairseq_egd.kb.vocabularies import is_opaque_name
+from fairseq_egd.kb.vocabularies import TOOK_PLACE, is_opaque_name
 from fairseq_egd.text import english
 from fairseq_egd.text.english import PREPOSITIONS, article_for, inflected, is_participle, is_plural, lemmas
 from fairseq_egd.text.units import unit_at
@@ -31,6 +31,9 @@ def phrase_from_name(relation: str, tail: str) -> str:
         return neutral_phrase(relation)
     if tail.lower() in YES + NO:
         return _of_a_flag(words, tail.lower() in YES) or neutral_phrase(relation)
+    span = re.fullmatch(r"(.+) (start|end)(?: year| date| time)?", " ".join(words))
+    if span and (when := _time_preposition(tail)):
+        return f"The {span[1]} of {{head}} {'began' if span[2] == 'start' else 'ended'} {when} {{tail}}"
     phrase = f"{{head}} {verb} {{tail}}" if (verb := _as_verb(words, tail)) else _as_noun(words, tail)
     return f"{phrase} {unit}".rstrip() if phrase else neutral_phrase(relation)
 
@@ -70,6 +73,8 @@ def _as_verb(words: list[str], tail: str) -> str | None:
     name, first, last = " ".join(words), words[0], words[-1]
     if life := re.fullmatch(r"(birth|death) ?(date|year|place)|(date|year|place) of (birth|death)", name):
         return f"{_LIFE[life[1] or life[4]]} {when or 'in'}"
+    if name == TOOK_PLACE:
+        return f"{name} {when or 'in'}"
     if name in ("born", "died"):
         return f"{'was ' * (name == 'born')}{name} {when or 'in'}"
     if first in _MODALS and len(words) > 1 and "VERB" in lemmas(words[1]):

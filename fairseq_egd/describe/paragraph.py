@@ -9,7 +9,7 @@ from fairseq_egd.text.sentences import full_stop_for, space_after
 
 _OWNED = re.compile(r"The (?P<noun>(?:[a-z\d,-]+ ){1,8}?)of (?:the )?")
 _JOINED = re.compile(r" (?:and|which|who|whose|where) |[.;] ")  # no longer one simple clause
-_VERB = re.compile(r" (?:is|was|has|had|are|were|[a-z]+ed|[a-z]+s) ")
+_VERB = re.compile(r" (?:is|was|has|had|are|were|took|[a-z]+ed|[a-z]+s) ")
 
 
 def paragraph(pieces: Sequence[Labelled], short_names: Mapping[str, str], english: bool) -> str:
@@ -49,6 +49,6 @@ def _shortened(piece: Labelled, head: str, short: str) -> str:
             return whose + after[2:]
         if _VERB.match(after) and not after.startswith((" are ", " were ")):
             return short + after
-    elif (owned := _OWNED.fullmatch(before)) and re.match(" (?:is|was|are|were|include) ", after):
+    elif (owned := _OWNED.fullmatch(before)) and re.match(" (?:is|was|are|were|include|began|ended) ", after):
         return f"{whose} {owned['noun']}{after[1:]}"
     return piece.text

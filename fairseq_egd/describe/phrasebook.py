@@ -9,13 +9,15 @@ from fairseq_egd.data.triples import Triple, names_of
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.flaws import has_kind_word
 from fairseq_egd.describe.joining import sentence_for, sentences_for
+from fairseq_egd.describe.leads import TYPICAL
 from fairseq_egd.describe.naming import NO, NOTHING, YES, neutral_phrase, phrase_from_name
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.index import KBIndex, as_amount, kind_of
 from fairseq_egd.kb.vocabularies import IS_A, WAS_A
+from fairseq_egd.text.english import FUNCTION_WORDS
 from fairseq_egd.text.mentions import resembles
 from fairseq_egd.text.units import unit_at
-from fairseq_egd.text.words import name_words
+from fairseq_egd.text.words import name_words, words_of
 
 TRIALS = 3  # sentences that are read for each phrase, of which most must pass
 VALUE_SIGN = " = "  # in a key, before the one value that a phrase is for
@@ -78,12 +80,22 @@ class Phrasebook:
         ):
             return None
         amount, usage = as_amount(triple.tail), self._kb.usage(triple.relation)
+        if triple.head not in self._kb.entities and not self._is_typical(phrase, triple.relation):
+            return None
         if " a {tail}" in phrase and not triple.tail.islower() and triple.tail not in usage.tails:
             return None
         has_unit = unit_at(phrase, phrase.index("{tail}") + len("{tail}"), self._style.language)
         if has_unit and (not amount or amount.unit or any(known.unit for known in usage.amounts)):
             return None
         return phrase if _is_figure(triple.tail) in map(_is_figure, usage.typical) else None
+
+    def _is_typical(self, phrase: str, relation: str) -> bool:
+        """`was held in` may be the commonest phrase for a city, and yet be said of few of its subjects."""
+        shares, own = self._style.leads.get(relation, {}), name_words(relation)
+        words = set(words_of(phrase.partition("{tail}")[0].replace("{head}", " "))) - FUNCTION_WORDS
+        return all(
+            shares.get(word, 0) >= TYPICAL or any(resembles(word, one) for one in own) for word in words
+        )
 
     def confirm(self, triples: Iterable[Triple]) -> None:
         """Keep the first of the texts' phrases that the extractor reads as the relation, and no more."""

@@ -26,7 +26,15 @@ _ARTICLED = re.compile(
     r"|(?:Republic|Kingdom|University) of .*"
 )
 # Of a relation that no text states, only its name can tell that it comes early or late.
-_PLACES = {"birth": 0.1, "previous": 1.1, "preced": 1.1, "subsequent": 1.2, "follow": 1.2, "death": 1.3}
+_PLACES = {
+    "birth": 0.1,
+    "took place": 0.1,
+    "previous": 1.1,
+    "preced": 1.1,
+    "subsequent": 1.2,
+    "follow": 1.2,
+    "death": 1.3,
+}
 
 
 class Habit(NamedTuple):
@@ -132,7 +140,7 @@ def article_keys(name: str) -> list[str]:
     words = name.partition(", ")[0].partition(" (")[0].split()
     if len(words) < 2:
         return [name]
-    opening = [f"{words[0]} of *", "* of *"] if words[1] == "of" else [f"* {words[-1]}", f"{words[0]} *"]
+    opening = [f"{words[0]} of *"] if words[1] == "of" else [f"* {words[-1]}", f"{words[0]} *"]
     return [name, *opening]
 
 

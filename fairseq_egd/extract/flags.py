@@ -17,7 +17,7 @@ def with_one_value(reading: Reading, text: str, lexicon: Lexicon, language: str)
     So the odds of all the values go to the one that grounding, its teacher, reads in the subject's passage.
     """
     rivals: dict[tuple[int, str], list[Claim]] = defaultdict(list)
-    claims = []
+    claims: list[Claim] = []
     for claim in reading.claims:
         flagged = claim.label[1] and claim.label[0] in lexicon.flags
         (rivals[claim.head, claim.label[0]] if flagged else claims).append(claim)

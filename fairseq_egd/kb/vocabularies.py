@@ -9,6 +9,7 @@ RDF = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 TYPE, WIKIBASE, DBPEDIA = f"{RDF}type>", "<http://wikiba.se/ontology#", "<http://dbpedia.org/ontology/"
 SUBCLASS = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
 IS_A, WAS_A = "is a", "was a"  # the readable relations of a subject's type
+TOOK_PLACE = "took place"  # and that of an event's date and place
 
 _DC, _FOAF, _SCHEMA = r"purl\.org/dc/(?:terms|elements/1\.1)/", r"xmlns\.com/foaf/0\.1/", r"schema\.org/"
 _DBO, _RDFS = r"dbpedia\.org/(?:ontology|property)/", r"w3\.org/2000/01/rdf-schema#"
@@ -28,6 +29,7 @@ DESCRIPTIONS = _terms(f"(?:{_DC}|{_SCHEMA}|{_DBO})description")
 PROSE = _terms(f"{_RDFS}comment", f"(?:{_DBO}|{_DC}|{_SCHEMA})abstract", f"{_SKOS}(?:definition|\\w*[nN]ote)")
 VALUES = _terms(r"w3\.org/1999/02/22-rdf-syntax-ns#value", f"{_SCHEMA}value")  # a node's main one
 UNITS = _terms(f"{_SCHEMA}(?:unitText|unitCode|currency)")
+SETTINGS = _terms(f"{_DBO}(?:place|location|date)", f"{_SCHEMA}location")
 DEATHS = _terms(f"(?:{_DBO}|{_SCHEMA})death(?:Date|Year|Place)", f"{_DIRECT}P(?:570|20)")
 COORDINATES = _terms(
     r"w3\.org/2003/01/geo/wgs84_pos#\w+", r"georss\.org/georss/\w+", f"{_SCHEMA}(?:geo|latitude|longitude)"

@@ -98,6 +98,10 @@ def test_ids_are_never_prose_and_labels_may_come_from_another_file(describe):
             'ex:Box s:weight [ s:value 20 ; s:unitText "kg" ] ; s:address [ s:addressCountry "GB" ] .',
             "The weight of Box is 20 kg, and the address country is GB.",
         ),
+        (
+            'dbr:Siege_of_Kelby a dbo:Event ; dbo:place dbr:Kelby ; dbo:date "1830-05-01"^^xsd:date .',
+            "The Siege of Kelby is an event and took place on May 1, 1830 in Kelby.",
+        ),
         ("ex:Book ex:author ( ex:Ada ex:Bo ) .", "The authors of Book are Ada and Bo."),
         ('_:a foaf:name "Carol" ; foaf:knows [ foaf:name "Dan" ] .', "Carol knows Dan."),
     ],
