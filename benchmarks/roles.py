@@ -89,6 +89,8 @@ def keeps_its_role(triple: Triple, other: Triple, text: str) -> bool:
     if not (place := place_of(triple.tail, text)):
         return False
     own, either = CUES[triple.relation], f"{CUES[triple.relation]}|{CUES[other.relation]}"
+    if re.match(r" preceded (?!by)", text[place.end() :]):  # `VALUE preceded SUBJECT`
+        return triple.relation == "preceded by" and text.startswith(f" preceded {triple.head}", place.end())
     after = re.match(rf" (?:(?:is|was) (?:the|its) |academic )?({either})", text[place.end() :])
     before = re.findall(either, text[: place.start()].rpartition(". ")[2])
     return bool(re.match(own, after[1] if after else before[-1] if before else ""))

@@ -28,6 +28,7 @@ _KIND = re.compile(
     r"(?=[.,]|$| (?:in|from|found|with|which|that|and|by|\w+ed)\b)"
     r"|(?:^|\. )The ([a-z]+(?: [a-z]+)?) (?<! of )(?<! in )(?<! for )(?<! at )□"
     r"|(?:s|ed) □ (?!long|tall|high|wide)([a-z]+)(?=[.,]|$| and| wh)"
+    r"|(?:started|began|stopped) ([a-z]+ing)"
 )
 _ROLE = re.compile(r" (?:is|was) (?:an?|the) (.+?) (?:of|to|for) (?:the )?")
 _VERB = re.compile(r"\w+(?:s|ed)|are|were|ha[dv]e?|can|won|beg[au]n|became|took|made|wrote|left|fought|play")

@@ -29,7 +29,7 @@ _DISAMBIGUATION = re.compile(r" \((?:[^()]* )?[a-z][a-z -]*\)$")  # of a Wikiped
 _WEB_ADDRESS = re.compile(
     r'<(?:mailto|tel):.*|[<"]?https?://(?:[^/]*/?|.*(?:/|\?.*|\.(?:html?|php|jpe?g|png|svg|pdf)))[>"]'
 )
-_AN_OCCASION = re.compile(r"\d{4}\S* |\w+ of ")  # takes `the`
+_AN_OCCASION = re.compile(r"\d{4}\S* |\w+ (?:of|on|at) ")  # takes `the`
 _CODE = re.compile(
     r"(?=.*[A-Z])(?=.*\d)[A-Z\d.:/+-]+|[A-Z]{2}|[+−][\d:]+|\d\d?:\d\d.*"
 )  # `IUCN3.1`, `VU`, `+5:30`
@@ -207,12 +207,7 @@ class Graph:
                 return "links"
             if "/prop/direct/" in relation and not suffix and re.fullmatch(r"(?=.*\d)\S{5,}", value):
                 return "identifiers"
-            if (
-                relation.startswith(terms.DBPEDIA)
-                and not suffix.startswith("^")
-                and _CODE.fullmatch(value)
-                and not self._style.habit(readable[1]).texts
-            ):
+            if relation.startswith(terms.DBPEDIA) and not suffix.startswith("^") and _CODE.fullmatch(value):
                 return "identifiers"
             if len(value) > LONGEST_VALUE:
                 return "long texts"

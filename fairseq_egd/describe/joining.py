@@ -9,10 +9,9 @@ from babel.lists import format_list
 
 from fairseq_egd.data.labelled import Labelled, Named, Part
 from fairseq_egd.data.triples import Triple, names_of
-from fairseq_egd.describe.naming import noun_of
+from fairseq_egd.describe.naming import noun_of, time_preposition
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.tidying import tidied
-from fairseq_egd.kb.index import kind_of
 from fairseq_egd.text.english import inflected, lemmas
 from fairseq_egd.text.languages import locale_of
 
@@ -107,7 +106,7 @@ def _noun(owned: re.Match[str]) -> str:
 
 
 def _is_time(statement: Statement) -> bool:
-    return all(kind_of(t.tail) == "date" or re.search(r"\b\d{4}$", t.tail) for t in statement.triples)
+    return all(time_preposition(relation, tail) for _, relation, tail in statement.triples)
 
 
 def _in_number(statement: Statement) -> Statement:

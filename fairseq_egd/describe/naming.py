@@ -32,10 +32,18 @@ def phrase_from_name(relation: str, tail: str) -> str:
     if tail.lower() in YES + NO:
         return _of_a_flag(words, tail.lower() in YES) or neutral_phrase(relation)
     span = re.fullmatch(r"(.+) (start|end)(?: year| date| time)?", " ".join(words))
-    if span and (when := _time_preposition(tail)):
+    if span and (when := time_preposition(" ".join(words), tail)):
         return f"The {span[1]} of {{head}} {'began' if span[2] == 'start' else 'ended'} {when} {{tail}}"
     phrase = f"{{head}} {verb} {{tail}}" if (verb := _as_verb(words, tail)) else _as_noun(words, tail)
     return f"{phrase} {unit}".rstrip() if phrase else neutral_phrase(relation)
+
+
+def time_preposition(relation: str, tail: str) -> str:
+    """`on` for a day, `in` for a year or a month, and none for any other value."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d|\D*\d\d?\D+\d{4}", tail):
+        return "on"
+    early = re.fullmatch(r"\d{3}", tail) and relation.endswith(("year", "date"))
+    return "in" if early or re.fullmatch(r"(?:[^\W\d]+ )?\d{4}|\d{4}-\d\d", tail) else ""
 
 
 def noun_of(name: str) -> str:
@@ -68,7 +76,7 @@ def _of_a_flag(words: list[str], holds: bool) -> str | None:
 
 def _as_verb(words: list[str], tail: str) -> str | None:
     """The words between head and tail, if the name reads as a verb."""
-    when = _time_preposition(tail)
+    when = time_preposition(" ".join(words), tail)
     words = _without_kind(words)
     name, first, last = " ".join(words), words[0], words[-1]
     if life := re.fullmatch(r"(birth|death) ?(date|year|place)|(date|year|place) of (birth|death)", name):
@@ -134,13 +142,6 @@ def _as_noun(words: list[str], tail: str) -> str | None:
         return None  # `blocks` may be what X does to Y
     owned = f"{{head}}'s {name}" if " of " in name else f"The {name} of {{head}}"
     return f"{owned} {'include' if plural else 'is'} {{tail}}"
-
-
-def _time_preposition(tail: str) -> str:
-    """`on` for a day, `in` for a year or a month, and none for any other value."""
-    if re.fullmatch(r"\d{4}-\d\d-\d\d|\D*\d\d?\D+\d{4}", tail):
-        return "on"
-    return "in" if re.fullmatch(r"(?:[^\W\d]+ )?\d{4}|\d{4}-\d\d", tail) else ""
 
 
 def _is_present(word: str) -> bool:

@@ -38,6 +38,7 @@ def say(phrase_model):
         ("acceptsCards | no", "X does not accept cards."),
         ("petsAllowed | no", "X, pets allowed: no."),
         ("termEnd | 1999-05-01", "The term of X ended on May 1, 1999."),
+        ("deathYear | 830 ; X | deathPlace | Kelby", "X died in 830 in Kelby."),
         ("CEO | Bo", "The CEO of X is Bo."),
         ("length_km | 12", "The length of X is 12 km."),
         ("salary (EUR) | 900", "The salary of X is 900 EUR."),
