@@ -21,6 +21,8 @@ from fairseq_egd.data.triples import Entry, clean_text
 from fairseq_egd.data.webnlg import read_release
 from fairseq_egd.errors import UserError
 
+NEEDED = "give either --webnlg, or both --kb and --text"
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -40,7 +42,7 @@ class Sources:
 
     def __post_init__(self) -> None:
         if (self.kb or self.text) if self.webnlg else not self.kb:
-            raise UserError("give either --webnlg, or --kb and --text")
+            raise UserError(NEEDED)
         if (self.halves or self.categories) and not self.webnlg:
             raise UserError("--halves and --categories need --webnlg")
         for flag, value in ("--max-texts", self.max_texts), ("--vocab-size", self.vocab_size):
@@ -94,7 +96,7 @@ class Corpora:
 
 def read_corpora(sources: Sources) -> Corpora:
     if not sources.webnlg and not sources.text:
-        raise UserError("give --text as well as --kb")
+        raise UserError(NEEDED)
     benchmark: dict[str, list[Entry]] = {}
     documents = []
     if sources.webnlg:
