@@ -3,6 +3,7 @@
 import logging
 import re
 import reprlib
+from collections import ChainMap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -238,7 +239,7 @@ class EGD:
             for spelled, readable in zip(entry.triples, worded, strict=True)
             for pair in zip(with_bracketed_iris(spelled)[::2], readable[::2], strict=True)
         )
-        labelled = entry.labels.keys() | self.names.labels.keys() if entry.labels else self.names.labels
+        labelled = ChainMap(dict(entry.labels), self.names.labels)
         opaque = frozenset(name for term, name in ends if is_opaque(term) and term not in labelled)
         if opaque and not self._warned:
             self._warned = True

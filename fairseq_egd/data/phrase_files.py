@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TextIO
 
 from fairseq_egd.data.sources import Source
-from fairseq_egd.data.tables import FORMULA_START
+from fairseq_egd.data.tables import plain_cell
+from fairseq_egd.data.writing import safe_cell
 from fairseq_egd.errors import UserError
 
 HEADER = "relation", "phrase"
@@ -15,7 +16,7 @@ _PLACE = re.compile(r"\{\s*(head|tail)\s*\}", re.I)
 
 
 def write_phrases(phrases: Mapping[str, str], stream: TextIO) -> None:
-    rows = ([f"'{cell}" if FORMULA_START.match(cell) else cell for cell in row] for row in phrases.items())
+    rows = (map(safe_cell, row) for row in phrases.items())
     csv.writer(stream, dialect="excel-tab", lineterminator="\n").writerows([HEADER, *rows])
 
 
@@ -28,8 +29,7 @@ def read_phrases(path: Path, encoding: str) -> dict[str, str]:
     delimiter = "\t" if "\t" in first else next(iter(re.findall("[;,]", re.sub('^"[^"]*"', "", first))), "\t")
     phrases: dict[str, str] = {}
     for number, line in lines:
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), []) if cell.strip()]
-        cells = [cell[1:] if cell[0] == "'" and FORMULA_START.match(cell) else cell for cell in cells]
+        cells = list(filter(None, map(plain_cell, next(csv.reader([line], delimiter=delimiter), []))))
         if (
             not cells
             or not phrases

@@ -38,7 +38,7 @@ class _Row(NamedTuple):
         return sum(map(bool, self.cells))
 
 
-def _cell(written: str) -> str:
+def plain_cell(written: str) -> str:
     cell = written.strip()
     return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
 
@@ -51,7 +51,7 @@ def _rows(lines: Sequence[str], name: str, delimiter: str, quoted: bool, strict:
     line = 1
     try:
         for cells in reader:
-            if any(cells := [_cell(cell) for cell in cells]):
+            if any(cells := [plain_cell(cell) for cell in cells]):
                 yield _Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:

@@ -51,7 +51,7 @@ def rdf_terms(triple: Triple) -> Triple:
     return Triple(_resource(head, "entity"), _resource(relation, "relation"), _value(tail))
 
 
-def _as_text(cell: str) -> str:
+def safe_cell(cell: str) -> str:
     return f"'{cell}" if FORMULA_START.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
@@ -79,7 +79,7 @@ class TripleWriter:
             )
         elif self._to == "tsv":
             for triple in triples or [Triple("", "", "")]:
-                cells = [_as_text(cell) for cell in (*triple, name)]
+                cells = [safe_cell(cell) for cell in (*triple, name)]
                 # The csv module would leave a lone carriage return unquoted.
                 (self._quoted_table if "\r" in "".join(cells) else self._table).writerow(cells)
         else:

@@ -37,8 +37,7 @@ _VERB = re.compile(r"\w+(?:s|ed)|are|were|ha[dv]e?|can|won|beg[au]n|became|took|
 def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
     words, ends = free_words(one), Counter(name for head, _, tail in one.facts for name in (head, tail))
     own = [mention for mention in one.mentions if mention.entity in ends]
-    # What the generator wrote itself, with a sign for each name.
-    frame = "".join(p if isinstance(p, str) else "□" for p in one._replace(mentions=tuple(own)).parts())
+    frame = _frame(one._replace(mentions=tuple(own)))
     if leftovers(one, lexicon):
         return "words are left over"
     if any(count > ends[name] for name, count in Counter(mention.entity for mention in own).items()):
@@ -83,6 +82,11 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
     return None if used <= genders else "a gender is guessed"
 
 
+def _frame(one: Labelled) -> str:
+    """What the generator wrote itself, with a sign for each name."""
+    return "".join(part if isinstance(part, str) else "□" for part in one.parts())
+
+
 def _names_twice(one: Labelled, own: list[Mention]) -> bool:
     """A subject in one sentence, or any name twice running."""
     subjects = {fact.head for fact in one.facts} - {fact.tail for fact in one.facts}
@@ -123,14 +127,13 @@ def _is_misattached(one: Labelled, first: Mention, second: Mention) -> bool:
 
 def names_a_kind(one: Labelled) -> bool:
     """`is a dish from X` and `performs X music` add what the texts' subjects were. A new one may not be."""
-    frame = "".join(part if isinstance(part, str) else "□" for part in one.parts())
     given = [word for fact in one.facts for name in fact for word in name_words(name)]
     # Where the relation's own name leads up to the value, `at the recent census` is more than was given.
     named = (
         lead.words for lead in leads_in(one) if not lead.words.isdisjoint(name_words(lead.facts[0].relation))
     )
     further = (word for words in named for word in words.difference(given))
-    return has_kind_word(frame, given) or any(set(lemmas(word)) & {"ADJ"} for word in further)
+    return has_kind_word(_frame(one), given) or any(set(lemmas(word)) & {"ADJ"} for word in further)
 
 
 def has_kind_word(frame: str, given: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal, InvalidOperation
 
 from fairseq_egd.data.labelled import Labelled, Mention
-from fairseq_egd.data.triples import Pair, Triples
+from fairseq_egd.data.triples import Pair, Triples, names_of
 from fairseq_egd.kb.index import KBIndex, as_amount
 from fairseq_egd.pairing.english import AUXILIARIES
 from fairseq_egd.pairing.grounding import Lexicon
@@ -47,7 +47,7 @@ class Labeller:
 
     def mentions(self, text: str, stated: Triples, loosely: bool = True) -> tuple[Mention, ...]:
         """Those of the stated triples' names, in any form, and of every other KB name that is there whole."""
-        wanted = list(dict.fromkeys(name for head, _, tail in stated for name in (head, tail)))
+        wanted = names_of(stated)
         sheet = _Sheet(text)
         whole = list(self._whole_names(sheet, wanted))
         related = self.kb.facts_among([*wanted, *(one.entity for one in whole)])
