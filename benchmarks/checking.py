@@ -13,8 +13,8 @@ from itertools import combinations
 from pathlib import Path
 
 from fairseq_egd import EGD
-from fairseq_egd.data.reading import ReadOptions, read_entries
-from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.formats.reading import ReadOptions, read_entries
+from fairseq_egd.kb.triples import Triple, Triples
 
 Case = tuple[str, Triples, Sequence[Triple]]  # a text, a list, and those of its triples that are counted
 

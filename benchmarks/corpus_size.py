@@ -18,9 +18,9 @@ from typing import Any
 from quality import score
 
 from fairseq_egd import EGD
-from fairseq_egd.data.reading import ReadOptions, read_entries
 from fairseq_egd.evaluation.report.charts import corpus_size_chart
-from fairseq_egd.recipes import PRETRAINED
+from fairseq_egd.formats.reading import ReadOptions, read_entries
+from fairseq_egd.training.recipes import PRETRAINED
 
 STARTS = {"scratch": ["--from-scratch"], "pretrained": ["--pretrained", PRETRAINED]}
 LABELS = {"scratch": "from scratch", "pretrained": f"from {PRETRAINED}"}

@@ -18,8 +18,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from fairseq_egd import EGD
-from fairseq_egd.data.reading import ReadOptions, read_entries
-from fairseq_egd.data.triples import Entry, Triple, Triples, names_of
+from fairseq_egd.formats.reading import ReadOptions, read_entries
+from fairseq_egd.kb.triples import Entry, Triple, Triples, names_of
 
 OFF_TOPIC = Path(__file__).with_name("off_topic.txt")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")

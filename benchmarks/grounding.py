@@ -15,9 +15,9 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from fairseq_egd.data.reading import read_entries
-from fairseq_egd.data.triples import Pair, Triple, Triples, clean_text, readable
-from fairseq_egd.data.webnlg import read_release
+from fairseq_egd.formats.reading import read_entries
+from fairseq_egd.formats.webnlg import read_release
+from fairseq_egd.kb.triples import Pair, Triple, Triples, clean_text, readable
 from fairseq_egd.pairing.grounding import Evidence, ground
 
 SURE = 0.9

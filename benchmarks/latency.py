@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from fairseq_egd import EGD
-from fairseq_egd.data.reading import ReadOptions, read_entries
+from fairseq_egd.formats.reading import ReadOptions, read_entries
 
 
 def egd(*arguments: object) -> tuple[float, float]:

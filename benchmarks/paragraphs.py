@@ -9,7 +9,7 @@ import random
 import subprocess
 import sys
 
-from fairseq_egd.data.reading import read_entries
+from fairseq_egd.formats.reading import read_entries
 
 SUBJECTS, FEWEST_TRIPLES, MOST_FACTS = 20, 10, 8
 

@@ -11,10 +11,10 @@ from collections import Counter
 from pathlib import Path
 
 from fairseq_egd import EGD
-from fairseq_egd.data.reading import read_entries
-from fairseq_egd.data.triples import Entry
 from fairseq_egd.evaluation.bleu import bleu
 from fairseq_egd.evaluation.matching import triple_tallies
+from fairseq_egd.formats.reading import read_entries
+from fairseq_egd.kb.triples import Entry
 
 
 def score(model: EGD, entries: list[Entry]) -> dict[str, float]:

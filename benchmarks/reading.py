@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fairseq_egd.data.names import Names
-from fairseq_egd.data.reading import read_kb
-from fairseq_egd.data.terms import XSD
+from fairseq_egd.formats.reading import read_kb
+from fairseq_egd.kb.names import Names
+from fairseq_egd.kb.terms import XSD
 
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
 

@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fairseq_egd import EGD
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.evaluation.bleu import bleu
+from fairseq_egd.kb.triples import Triple
 
 SURE = 0.9
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from faithfulness import invented
 
 from fairseq_egd import EGD
-from fairseq_egd.data.triples import Triple
+from fairseq_egd.kb.triples import Triple
 
 EACH = 10  # lists of each kind
 # Words that lead up to a relation's value, or stand in `VALUE is the ... of`.

@@ -23,21 +23,21 @@ from pathlib import Path
 import torch
 from peers import GPU, PLUGIN, fairseq, give_stock_our_weights, stock_flags, write_stock_data
 
-from fairseq_egd.data.names import Names
-from fairseq_egd.data.prepared import GOLD, META, Prepared
-from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.evaluation.bleu import bleu
+from fairseq_egd.formats.prepared import GOLD, META, Prepared
+from fairseq_egd.kb.names import Names
 from fairseq_egd.models.egd import ARCHITECTURES
 from fairseq_egd.nn.checkpoint import KB2TXT, Checkpoint, read_checkpoint
 from fairseq_egd.nn.gradients import Learner, Term, accumulate_gradients
 from fairseq_egd.nn.hardware import best_device, has_bf16
 from fairseq_egd.nn.muon import Muon
 from fairseq_egd.nn.search import MARGIN, Search
+from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.nn.t5 import load_t5
 from fairseq_egd.nn.translator import Translator
-from fairseq_egd.preparation import prepare
-from fairseq_egd.sources import Sources
-from fairseq_egd.training.course import Pacing
+from fairseq_egd.training.corpora import Sources
+from fairseq_egd.training.passes import Pacing
+from fairseq_egd.training.preparation import prepare
 from fairseq_egd.training.pretraining import Pretraining
 
 DEVICE = "gpu" if GPU else "cpu"
@@ -106,12 +106,12 @@ class Bench:
         learner.vector.data = learner.vector.data.to(best_device())
         learner.adopt(model.transformers[KB2TXT])
         pacing = Pacing(max_tokens=16384 if GPU else 4096, pass_size=self.examples)
-        course, optimizer = Pretraining(model, self.data, pacing, 1, "gold"), Muon([learner.vector], 0.0)
-        for batch in range(course.batches):  # fairseq-train would spend as long again on the extractor
+        schedule, optimizer = Pretraining(model, self.data, pacing, 1, "gold"), Muon([learner.vector], 0.0)
+        for batch in range(schedule.batches):  # fairseq-train would spend as long again on the extractor
             optimizer.zero_grad()
-            examples = course.objectives(1, batch)[0].examples
+            examples = schedule.objectives(1, batch)[0].examples
             accumulate_gradients([Term(learner, examples, 0.1, 1 / pacing.max_tokens)], 0.0, batch)
-            optimizer.param_groups[0]["lr"] = 5e-3 * course.rate_factor(1, batch)
+            optimizer.param_groups[0]["lr"] = 5e-3 * schedule.rate_factor(1, batch)
             optimizer.step()
         torch.save(contents | {"model": model.state_dict()}, path)
         (self.work / "trained").touch()

@@ -13,15 +13,8 @@ from typing import Any
 
 import torch
 
-from fairseq_egd.data.formats import check_length
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.names import Names
-from fairseq_egd.data.options import ReadOptions
-from fairseq_egd.data.phrase_files import checked_phrase, read_phrases
-from fairseq_egd.data.rows import as_triple
-from fairseq_egd.data.triples import Entry, Triple, Triples, with_bracketed_iris
 from fairseq_egd.describe.checking import Checker
-from fairseq_egd.describe.choosing import Chosen
+from fairseq_egd.describe.content_selection import Chosen
 from fairseq_egd.describe.describer import Describer, Request
 from fairseq_egd.describe.phrasebook import VALUE_SIGN, Phrasebook
 from fairseq_egd.describe.results import Check, Description
@@ -30,18 +23,25 @@ from fairseq_egd.describe.writer import Writer
 from fairseq_egd.errors import UserError
 from fairseq_egd.extract.extractor import ReaderExtractor
 from fairseq_egd.extract.results import MIN_CONFIDENCE, Extraction, Fact
-from fairseq_egd.inference.extracting import Seq2SeqExtractor
-from fairseq_egd.inference.knowledge import Knowledge
-from fairseq_egd.inference.plain import extract_plainly
-from fairseq_egd.inference.translators import Translators
+from fairseq_egd.extract.seq2seq.beams import Translators
+from fairseq_egd.extract.seq2seq.extractor import Seq2SeqExtractor
+from fairseq_egd.extract.seq2seq.knowledge import Knowledge
+from fairseq_egd.extract.seq2seq.plain import extract_plainly
+from fairseq_egd.formats.file_reader import check_length
+from fairseq_egd.formats.options import ReadOptions
+from fairseq_egd.formats.phrase_files import checked_phrase, read_phrases
+from fairseq_egd.formats.rows import as_triple
 from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.names import Names
+from fairseq_egd.kb.triples import Entry, Triple, Triples, with_bracketed_iris
 from fairseq_egd.kb.vocabularies import is_opaque
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.hardware import best_device
 from fairseq_egd.nn.search import MARGIN, Search
 from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.grounding import Lexicon
-from fairseq_egd.pairing.labelling import Labeller
+from fairseq_egd.pairing.reader_labels import Labeller
 
 __all__ = ["EGD", "Check", "Description", "Extraction", "Fact"]
 

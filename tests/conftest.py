@@ -96,3 +96,35 @@ def fairseq():
         return subprocess.run(line, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
 
     return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a file of lines; dictionaries become JSON."""
+
+    def write_lines(name, rows):
+        lines = (row if isinstance(row, str) else json.dumps(row) for row in rows)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+        return tmp_path / name
+
+    return write_lines
+
+
+@pytest.fixture
+def towns():
+    """Sixty spelled facts, and the text that states each."""
+    names = [
+        start + end for start in ("Ash", "Bel", "Cor", "Dun", "Öst") for end in ("by", "ford", "holm", "wick")
+    ]
+    rows = []
+    for at, town in enumerate(names):
+        rows += [
+            (
+                [f"New_{town}", "populationTotal", str(4100 + at)],
+                f"New {town} has a population of {4100 + at}.",
+            ),
+            ([f"New_{town}", "foundingYear", str(1800 + at)], f"New {town} was founded in {1800 + at}."),
+            ([f"New_{town}", "country", "Veldora"], f"New {town} is a town in Veldora."),
+        ]
+    return rows

@@ -5,9 +5,9 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from fairseq_egd.data.reading import read_entries
-from fairseq_egd.data.triples import Triples, clean_text
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.reading import read_entries
+from fairseq_egd.kb.triples import Triples, clean_text
 
 
 def texts_by_record(path: Path) -> dict[Triples, list[str]]:

@@ -3,8 +3,8 @@
 import sys
 
 from fairseq_egd import EGD
-from fairseq_egd.data.prompt import format_list
-from fairseq_egd.data.reading import read_entries
+from fairseq_egd.formats.list_lines import format_list
+from fairseq_egd.formats.reading import read_entries
 
 model, entries = EGD.load(sys.argv[1]), list(read_entries(sys.argv[2]))
 shown = entries[2 :: len(entries) // 4]

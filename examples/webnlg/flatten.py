@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from fairseq_egd.data.terms import XSD, literal
-from fairseq_egd.data.triples import Triple, clean_entity, clean_relation, clean_text
-from fairseq_egd.data.webnlg import read_release
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.webnlg import read_release
+from fairseq_egd.kb.terms import XSD, literal
+from fairseq_egd.kb.triples import Triple, clean_entity, clean_relation, clean_text
 
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
 DATATYPES = {"integer": r"0|-?[1-9]\d*", "decimal": r"-?\d+\.\d+", "date": r"\d{4}-\d\d-\d\d"}

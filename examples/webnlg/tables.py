@@ -16,8 +16,6 @@ from statistics import fmean, stdev
 from typing import Any
 
 from fairseq_egd import __version__
-from fairseq_egd.data.atomic import replacing
-from fairseq_egd.data.triples import Triples
 from fairseq_egd.errors import UserError
 from fairseq_egd.evaluation.bootstrap import paired_bootstrap
 from fairseq_egd.evaluation.breakdown import errors_by_relation, scores_by_size
@@ -28,6 +26,8 @@ from fairseq_egd.evaluation.report.page import write_report
 from fairseq_egd.evaluation.system import corpora, entry_tallies, nested_e2e_scores, score_answers
 from fairseq_egd.evaluation.table import Scores, Table, flatten, notes, show
 from fairseq_egd.evaluation.text import E2E_METRICS
+from fairseq_egd.formats.atomic import replacing
+from fairseq_egd.kb.triples import Triples
 
 log = logging.getLogger("fairseq_egd.tables")
 

@@ -6,10 +6,10 @@ import sys
 
 from fairseq_egd.cli.prepare import add_corpus_options
 from fairseq_egd.cli.reading import add_reading_options, reading_options
-from fairseq_egd.data.names import Names
-from fairseq_egd.data.reading import by_document, read_kb, read_texts
-from fairseq_egd.data.triples import clean_text
-from fairseq_egd.data.writing import TripleWriter
+from fairseq_egd.formats.reading import by_document, read_kb, read_texts
+from fairseq_egd.formats.writing import TripleWriter
+from fairseq_egd.kb.names import Names
+from fairseq_egd.kb.triples import clean_text
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from fairseq_egd.pairing.grounding.documents import ground_documents
-    from fairseq_egd.preparation import readable_kb
+    from fairseq_egd.training.preparation import readable_kb
 
     options = reading_options(args)
     kb = read_kb(args.kb, options)

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from fairseq_egd.cli.decoding import FIRST_BATCH, add_model_options, batches, load_model
 from fairseq_egd.cli.reading import reading_options
-from fairseq_egd.data.triples import Entry
 from fairseq_egd.errors import UserError
+from fairseq_egd.kb.triples import Entry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,9 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_egd.data.prompt import format_list
-    from fairseq_egd.data.reading import read_entries
-    from fairseq_egd.data.writing import json_line
+    from fairseq_egd.formats.list_lines import format_list
+    from fairseq_egd.formats.reading import read_entries
+    from fairseq_egd.formats.writing import json_line
 
     model = load_model(args, [args.file])
 

@@ -32,13 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_egd.data.phrase_files import read_phrases
-    from fairseq_egd.data.reading import read_lists_and_graph
-    from fairseq_egd.data.writing import json_line
+    from fairseq_egd.formats.phrase_files import read_phrases
+    from fairseq_egd.formats.reading import read_lists_and_graph
+    from fairseq_egd.formats.writing import json_line
 
     files = args.file or [None]
     model = load_model(args, files, read_phrases(args.phrases, args.encoding) if args.phrases else None)
-    from fairseq_egd.describe.choosing import Chooser
+    from fairseq_egd.describe.content_selection import Chooser
 
     chooser = Chooser(model.names, model.style, args.subject, args.relations, args.max_facts, args.all_facts)
     entries = chooser.choose(read_lists_and_graph(files, reading_options(args), "triples", blank_nodes=True))

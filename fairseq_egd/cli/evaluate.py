@@ -13,8 +13,8 @@ from fairseq_egd.cli.score import add_scoring_options, data_and_split
 from fairseq_egd.errors import UserError
 
 if TYPE_CHECKING:
-    from fairseq_egd.data.triples import Entry
     from fairseq_egd.evaluation.outputs import Outputs
+    from fairseq_egd.kb.triples import Entry
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ def _names(paths: Sequence[Path]) -> list[str]:
 
 
 def _read(files: Sequence[Path], args: argparse.Namespace) -> list["Entry"]:
-    from fairseq_egd.data.reading import read_entries
+    from fairseq_egd.formats.reading import read_entries
 
     entries = []
     for path in files:
@@ -118,8 +118,8 @@ def _read(files: Sequence[Path], args: argparse.Namespace) -> list["Entry"]:
 
 def _run_model(path: Path, entries: list["Entry"], files: list[Path], args: argparse.Namespace) -> "Outputs":
     from fairseq_egd.api import EGD
-    from fairseq_egd.evaluation.answering import answer_all
     from fairseq_egd.evaluation.outputs import Outputs
+    from fairseq_egd.evaluation.predictions import answer_all
 
     model = EGD.load(path)
     log.info("running %s on %d entries", path, len(entries))

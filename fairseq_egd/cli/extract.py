@@ -9,8 +9,8 @@ from pathlib import Path
 
 from fairseq_egd.cli.decoding import FIRST_BATCH, add_decoding_options, batches, load_model
 from fairseq_egd.cli.reading import reading_options
-from fairseq_egd.data.triples import Entry
-from fairseq_egd.data.writing import OUTPUT_FORMATS, TripleWriter
+from fairseq_egd.formats.writing import OUTPUT_FORMATS, TripleWriter
+from fairseq_egd.kb.triples import Entry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from fairseq_egd.api import USUAL_TEXT
-    from fairseq_egd.data.reading import by_document, read_entries
     from fairseq_egd.extract.rows import by_sentence
+    from fairseq_egd.formats.reading import by_document, read_entries
     from fairseq_egd.text.sentences import join_sentences
 
     files = args.file or [None]

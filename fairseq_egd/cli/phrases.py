@@ -12,6 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     args.model.stat()  # a missing file says so before torch is imported
     from fairseq_egd.api import EGD
-    from fairseq_egd.data.phrase_files import write_phrases
+    from fairseq_egd.formats.phrase_files import write_phrases
 
     write_phrases(EGD.load(args.model).phrases, sys.stdout)

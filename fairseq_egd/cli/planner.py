@@ -121,7 +121,7 @@ def _generate(args: argparse.Namespace) -> None:
 
 
 def _crossval(args: argparse.Namespace) -> None:
-    from fairseq_egd.data.prepared import json_lines
+    from fairseq_egd.formats.prepared import json_lines
     from fairseq_egd.planner import (
         cross_validate,
         random_folds,

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from fairseq_egd.cli.reading import add_reading_options, reading_options
-from fairseq_egd.sources import Sources
+from fairseq_egd.training.corpora import Sources
 
 
 def add_corpus_options(parser: argparse.ArgumentParser, required: bool) -> None:
@@ -59,6 +59,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_egd.preparation import prepare
+    from fairseq_egd.training.preparation import prepare
 
     prepare(sources(args), args.out)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from fairseq_egd.data.options import FORMATS, SPLITS, ReadOptions
+from fairseq_egd.formats.options import FORMATS, SPLITS, ReadOptions
 
 
 def _encoding(name: str) -> str:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_egd.cli.reading import add_reading_options, reading_options
-from fairseq_egd.data.triples import Entry
 from fairseq_egd.errors import UserError
+from fairseq_egd.kb.triples import Entry
 
 log = logging.getLogger(__name__)
 
@@ -58,9 +58,9 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
 
 def data_and_split(paths: Sequence[Path], args: argparse.Namespace) -> tuple[str, str]:
     """What a signature calls these files."""
-    from fairseq_egd.data.sources import is_collection, members
-    from fairseq_egd.data.webnlg import is_release, split_files
     from fairseq_egd.evaluation.system import WHOLE
+    from fairseq_egd.formats.streams import is_collection, members
+    from fairseq_egd.formats.webnlg import is_release, split_files
 
     split = WHOLE
     for path in filter(is_collection, paths):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fairseq_egd.cli.prepare import add_source_options, sources
-from fairseq_egd.recipes import RECIPES
+from fairseq_egd.training.recipes import RECIPES
 
 STAGES = {
     "pretrain": "both stages of pseudo-pretrain",
@@ -34,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_egd.pipeline import train
-    from fairseq_egd.starts import Start
+    from fairseq_egd.training.initialisation import Start
+    from fairseq_egd.training.pipeline import train
 
     chosen = sources(args)
     if args.recipe == "paper":  # it uses no grounded pairs

@@ -11,7 +11,7 @@ from fairseq.logging import metrics
 from fairseq_egd.models.egd import EGDModel
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB
 from fairseq_egd.nn.gradients import Term, accumulate_gradients
-from fairseq_egd.training.course import Objective
+from fairseq_egd.training.passes import Objective
 
 
 @dataclass

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.describe.claims import is_anothers, is_hedged, unsupported, with_other_names
 from fairseq_egd.describe.flaws import flaw_of, names_a_kind
-from fairseq_egd.describe.leads import are_alike, is_led_by_name
-from fairseq_egd.describe.locating import located
+from fairseq_egd.describe.lead_words import are_alike, is_led_by_name
+from fairseq_egd.describe.mentions import located
 from fairseq_egd.describe.results import Unsupported
 from fairseq_egd.describe.style import Style
 from fairseq_egd.extract.results import MIN_CONFIDENCE, Fact
-from fairseq_egd.pairing.labelling import Labeller
+from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.triples import Triple
+from fairseq_egd.pairing.reader_labels import Labeller
 
 READ_BACK = 0.2  # the extractor's probability from which a triple counts as stated
 READ_BACK_DRAFT = 0.05  # less, as a draft has no word that could deny it or mean something else

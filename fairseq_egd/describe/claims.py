@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from fairseq_egd.data.labelled import Labelled, Mention
-from fairseq_egd.data.triples import Triple, names_of
 from fairseq_egd.describe.leftovers import leftovers, runs
 from fairseq_egd.describe.results import Unsupported
 from fairseq_egd.extract.results import Fact
+from fairseq_egd.kb.labelled import Labelled, Mention
+from fairseq_egd.kb.triples import Triple, names_of
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.text.english import HEDGES
 from fairseq_egd.text.mentions import Span, overlap

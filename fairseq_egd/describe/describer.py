@@ -3,19 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from fairseq_egd.data.grouping import connected_groups
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.triples import Triple, Triples, names_of
+from fairseq_egd.describe.aggregation import sentences_for
 from fairseq_egd.describe.checking import Checker
-from fairseq_egd.describe.joining import sentences_for
-from fairseq_egd.describe.naming import NOTHING, neutral_phrase
+from fairseq_egd.describe.name_phrases import NOTHING, neutral_phrase
+from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.paragraph import paragraph
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.results import Status
 from fairseq_egd.describe.style import Style
-from fairseq_egd.describe.tidying import tidied
 from fairseq_egd.describe.writer import Draft, Writer
-from fairseq_egd.inference.splitting import halves, list_parts
+from fairseq_egd.extract.seq2seq.passages import halves, list_parts
+from fairseq_egd.kb.grouping import connected_groups
+from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.triples import Triple, Triples, names_of
 from fairseq_egd.kb.vocabularies import IS_A, WAS_A
 from fairseq_egd.nn.search import Search
 from fairseq_egd.pairing.pronouns import GENDERS

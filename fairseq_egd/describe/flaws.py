@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from fairseq_egd.data.labelled import Labelled, Mention
-from fairseq_egd.data.triples import Triple
-from fairseq_egd.describe.leads import is_misplaced, leads_in
+from fairseq_egd.describe.lead_words import is_misplaced, leads_in
 from fairseq_egd.describe.leftovers import allowance, free_words, is_content, leftovers
 from fairseq_egd.describe.style import Style
+from fairseq_egd.kb.labelled import Labelled, Mention
+from fairseq_egd.kb.triples import Triple
+from fairseq_egd.pairing.augmentation import is_value
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
-from fairseq_egd.pairing.variation import is_value
 from fairseq_egd.text.english import FUNCTION_WORDS, lemmas
 from fairseq_egd.text.mentions import resembles
 from fairseq_egd.text.words import is_unspaced, name_words, words_of

@@ -9,13 +9,13 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from fairseq_egd.data.knowledge_base import KnowledgeBase
-from fairseq_egd.data.reading import subject_of
-from fairseq_egd.data.terms import literal_parts, term_name
-from fairseq_egd.data.triples import Triple, clean_entity, clean_relation
 from fairseq_egd.describe.style import Style
+from fairseq_egd.formats.reading import subject_of
 from fairseq_egd.kb import vocabularies as terms
+from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.nodes import Folded, fold_nodes
+from fairseq_egd.kb.terms import literal_parts, term_name
+from fairseq_egd.kb.triples import Triple, clean_entity, clean_relation
 from fairseq_egd.text.english import inflected, lemmas
 from fairseq_egd.text.numbers import plain
 

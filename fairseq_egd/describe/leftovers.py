@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.triples import Triples, names_of
+from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.triples import Triples, names_of
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.text.english import FUNCTION_WORDS
 from fairseq_egd.text.mentions import Span

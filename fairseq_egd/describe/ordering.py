@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.kb.triples import Triple, Triples
 
 BEAM = 6
 PRIOR = 3.0  # how many sightings a way of linking is worth against those of two relations

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.describe.joining import POSSESSIVES
+from fairseq_egd.describe.aggregation import POSSESSIVES
+from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.text.sentences import full_stop_for, space_after
 
 _OWNED = re.compile(r"The (?P<noun>(?:[a-z\d,-]+ ){1,8}?)of (?:the )?")

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.triples import Triple, names_of
+from fairseq_egd.describe.aggregation import sentence_for, sentences_for
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.flaws import has_kind_word
-from fairseq_egd.describe.joining import sentence_for, sentences_for
-from fairseq_egd.describe.leads import TYPICAL
-from fairseq_egd.describe.naming import NO, NOTHING, YES, neutral_phrase, phrase_from_name
+from fairseq_egd.describe.lead_words import TYPICAL
+from fairseq_egd.describe.name_phrases import NO, NOTHING, YES, neutral_phrase, phrase_from_name
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.index import KBIndex, as_amount, kind_of
+from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.triples import Triple, names_of
 from fairseq_egd.kb.vocabularies import IS_A, WAS_A
 from fairseq_egd.text.english import FUNCTION_WORDS
 from fairseq_egd.text.mentions import resembles

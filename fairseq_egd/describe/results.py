@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.kb.triples import Triple, Triples
 from fairseq_egd.text.mentions import Span
 
 Status = Literal["verified", "fallback", "unchecked"]

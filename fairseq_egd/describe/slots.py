@@ -7,11 +7,11 @@ input cannot give roles by habit.
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from fairseq_egd.data.labelled import Labelled, Mention, Named, Part
-from fairseq_egd.data.triples import Triple, Triples, clean_relation, names_of
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.index import AMOUNT, kind_of
-from fairseq_egd.pairing.variation import is_value
+from fairseq_egd.kb.labelled import Labelled, Mention, Named, Part
+from fairseq_egd.kb.triples import Triple, Triples, clean_relation, names_of
+from fairseq_egd.pairing.augmentation import is_value
 from fairseq_egd.text.english import FUNCTION_WORDS
 from fairseq_egd.text.mentions import Likeness, likeness, resembles
 from fairseq_egd.text.units import unit_at

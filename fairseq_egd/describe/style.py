@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from babel.dates import format_date
 
-from fairseq_egd.data.triples import clean_relation
 from fairseq_egd.kb.index import AMOUNT, kind_of
+from fairseq_egd.kb.triples import clean_relation
 from fairseq_egd.text.dates import write_date
 from fairseq_egd.text.languages import locale_of, primary
 from fairseq_egd.text.mentions import without_qualifier
@@ -59,7 +59,7 @@ class Style:
     broad: list[str] = field(default_factory=list)  # names that close a run like `Bergen, Norway`; last most
     qualifiers: list[str] = field(default_factory=list)  # that texts leave out: `novel`, of `Castle (novel)`
     order: dict[str, float] = field(default_factory=dict)  # see describe/ordering.py
-    leads: dict[str, dict[str, float]] = field(default_factory=dict)  # see describe/leads.py
+    leads: dict[str, dict[str, float]] = field(default_factory=dict)  # see describe/lead_words.py
     company: dict[str, list[str]] = field(
         default_factory=dict
     )  # the relations that a word never comes without

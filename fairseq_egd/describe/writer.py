@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.sizing import MAX_TOKENS
-from fairseq_egd.data.subwords import Subwords
-from fairseq_egd.data.triples import Triples, names_of
 from fairseq_egd.describe.ordering import likely_orders
+from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.slots import filled, marked_list, written_list
 from fairseq_egd.describe.style import Style
-from fairseq_egd.describe.tidying import tidied
 from fairseq_egd.kb.index import KBIndex, kind_of
+from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.triples import Triples, names_of
 from fairseq_egd.nn.batching import Tokens
 from fairseq_egd.nn.search import Hypothesis, Search
+from fairseq_egd.nn.splitting import MAX_TOKENS
+from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.nn.translator import Translator
 
 

@@ -8,13 +8,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from fairseq_egd.data.formats import SUFFIX_FORMATS
-from fairseq_egd.data.prompt import JSON_START, parse_list
-from fairseq_egd.data.reading import ReadOptions, read_entries
-from fairseq_egd.data.rows import as_triple, entry_from_row, load_json
-from fairseq_egd.data.sources import Source, is_collection
-from fairseq_egd.data.triples import Entry, Triple, Triples, clean_text, readable, with_bracketed_iris
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.file_reader import SUFFIX_FORMATS
+from fairseq_egd.formats.list_lines import JSON_START, parse_list
+from fairseq_egd.formats.reading import ReadOptions, read_entries
+from fairseq_egd.formats.rows import as_triple, entry_from_row, load_json
+from fairseq_egd.formats.streams import Source, is_collection
+from fairseq_egd.kb.triples import Entry, Triple, Triples, clean_text, readable, with_bracketed_iris
 
 
 def read_hypotheses(

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.evaluation.tally import Tally, ratio
 from fairseq_egd.evaluation.tokens import spaced
+from fairseq_egd.kb.triples import Triple, Triples
 
 
 class Match(NamedTuple):

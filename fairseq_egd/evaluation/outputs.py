@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fairseq_egd.data.atomic import replacing
-from fairseq_egd.data.triples import Entry, Triple, Triples
 from fairseq_egd.errors import UserError
 from fairseq_egd.evaluation.system import Answer
+from fairseq_egd.formats.atomic import replacing
+from fairseq_egd.kb.triples import Entry, Triple, Triples
 
 MARK, VERSION = "egd_outputs", 1
 _DAMAGED_GZIP = (gzip.BadGzipFile, EOFError, zlib.error)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from fairseq_egd.data.triples import Entry, Triples
 from fairseq_egd.errors import UserError
 from fairseq_egd.evaluation.bleu import bleu
 from fairseq_egd.evaluation.matching import triple_tallies
@@ -12,6 +11,7 @@ from fairseq_egd.evaluation.signature import signature
 from fairseq_egd.evaluation.tally import Tally
 from fairseq_egd.evaluation.text import Corpus, chrf, e2e_scores
 from fairseq_egd.evaluation.tokens import TOKEN
+from fairseq_egd.kb.triples import Entry, Triples
 
 WHOLE = "all"  # the split of data that has none
 SETTINGS = {

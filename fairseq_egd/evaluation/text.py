@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from sacrebleu.metrics import CHRF
 
-from fairseq_egd.data.triples import Triples
 from fairseq_egd.evaluation.bleu import bleu
 from fairseq_egd.evaluation.java import Unavailable, meteor, treebank_tokens
 from fairseq_egd.evaluation.nist import nist
 from fairseq_egd.evaluation.rouge import rouge_l
 from fairseq_egd.evaluation.tokens import flat, mteval_tokens, spaced
+from fairseq_egd.kb.triples import Triples
 
 E2E_METRICS = ("BLEU", "NIST", "METEOR", "ROUGE_L", "CIDEr")
 JAVA_METRICS = E2E_METRICS[2:]  # ROUGE_L and CIDEr need Java for their tokens

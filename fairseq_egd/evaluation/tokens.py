@@ -5,7 +5,7 @@ import string
 
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
-from fairseq_egd.data.triples import Triples
+from fairseq_egd.kb.triples import Triples
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)

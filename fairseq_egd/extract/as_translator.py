@@ -4,13 +4,13 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 
-from fairseq_egd.data.labelled import Labelled, Mention
-from fairseq_egd.data.subwords import Subwords
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.extract.extractor import ReaderExtractor
 from fairseq_egd.extract.results import MIN_CONFIDENCE, Fact
+from fairseq_egd.kb.labelled import Labelled, Mention
+from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.batching import Tokens
 from fairseq_egd.nn.search import Hypothesis, Search
+from fairseq_egd.nn.subwords import Subwords
 
 
 class ReaderAsTranslator:

@@ -4,16 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fairseq_egd.data.labelled import Labelled, Mention
-from fairseq_egd.data.triples import Triple, Triples
 from fairseq_egd.extract.flags import with_one_value
 from fairseq_egd.extract.linking import Linked, Linker
 from fairseq_egd.extract.reading import LEAST_CLAIM, Reading, read
 from fairseq_egd.extract.results import Fact
 from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.labelled import Labelled, Mention
+from fairseq_egd.kb.triples import Triple, Triples
 from fairseq_egd.nn.reader import Reader, Settings
 from fairseq_egd.pairing.grounding import Lexicon
-from fairseq_egd.pairing.labelling import Labeller
+from fairseq_egd.pairing.reader_labels import Labeller
 from fairseq_egd.text.mentions import without_full_stop
 
 LEAST_CONFIDENCE = 0.02  # below it nothing is given, whatever is asked for

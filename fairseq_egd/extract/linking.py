@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from fairseq_egd.data.triples import Triple, clean_text
 from fairseq_egd.extract.reading import Claim, Entity, Reading
 from fairseq_egd.kb.index import KBIndex, kind_of
+from fairseq_egd.kb.triples import Triple, clean_text
 from fairseq_egd.kb.value_forms import ValueForms
 from fairseq_egd.nn.reader import Settings
 from fairseq_egd.pairing.grounding import Lexicon

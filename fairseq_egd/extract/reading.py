@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from fairseq_egd.nn.hardware import has_bf16, run_on_cores
-from fairseq_egd.nn.pieces import Pieces
 from fairseq_egd.nn.reader import Label, Reader, TokenSpan
+from fairseq_egd.nn.tokenizer import Pieces
 from fairseq_egd.text.mentions import Likeness, Span, overlap, with_full_stop
 from fairseq_egd.text.words import Words, is_number, name_words
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fairseq_egd.data.triples import Triple
+from fairseq_egd.kb.triples import Triple
 from fairseq_egd.text.mentions import Span
 
 MIN_CONFIDENCE = 0.5  # by default a triple is given if it is more likely right than wrong

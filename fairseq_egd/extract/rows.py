@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.extract.results import Fact
+from fairseq_egd.kb.triples import Triple
 
 
 def by_sentence(

@@ -1,1 +1,1 @@
-"""The questions that are asked of a knowledge base."""
+"""Triples, their spellings and RDF terms, and the one index of a KB."""

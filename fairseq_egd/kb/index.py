@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from fairseq_egd.data.triples import Triple
+from fairseq_egd.kb.triples import Triple
 from fairseq_egd.text.words import Words, words_of
 
 Kind = Literal["date", "number", "name"]

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from fairseq_egd.data.terms import literal_parts
-from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.kb.terms import literal_parts
+from fairseq_egd.kb.triples import Triple, Triples
 from fairseq_egd.kb.vocabularies import RDF, TYPE, UNITS, VALUES, WIKIBASE
 
 _STATED = re.compile(r"<.*/prop/statement/P\d+>")

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from fairseq_egd.data.triples import clean_relation
 from fairseq_egd.kb.index import Amount, KBIndex, as_amount
+from fairseq_egd.kb.triples import clean_relation
 from fairseq_egd.text.dates import ISO, date_patterns, puts_month_first, read_date, write_date
 from fairseq_egd.text.mentions import Span, overlap
 from fairseq_egd.text.numbers import Number, find_numbers, is_below_zero, plain

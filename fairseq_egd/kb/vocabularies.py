@@ -2,8 +2,8 @@
 
 import re
 
-from fairseq_egd.data.terms import IRI, literal_parts, term_name
-from fairseq_egd.data.triples import clean_relation
+from fairseq_egd.kb.terms import IRI, literal_parts, term_name
+from fairseq_egd.kb.triples import clean_relation
 
 RDF = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 TYPE, WIKIBASE, DBPEDIA = f"{RDF}type>", "<http://wikiba.se/ontology#", "<http://dbpedia.org/ontology/"

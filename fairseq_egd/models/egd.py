@@ -11,16 +11,16 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
 from torch import nn
 
-from fairseq_egd.data.prepared import Prepared
-from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.nn.bert import SCRATCH, default_encoder, load_encoder
 from fairseq_egd.nn.checkpoint import DIRECTIONS, TXT2KB, Checkpoint
 from fairseq_egd.nn.encoder import Encoder, EncoderShape
 from fairseq_egd.nn.gradients import Learner
-from fairseq_egd.nn.pieces import Tokenizer
 from fairseq_egd.nn.reader import Reader, Settings
+from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.nn.t5 import load_t5
+from fairseq_egd.nn.tokenizer import Tokenizer
 from fairseq_egd.nn.transformer import Shape, Transformer
 
 log = logging.getLogger(__name__)

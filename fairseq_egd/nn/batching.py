@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fairseq_egd.data.subwords import PAD
+from fairseq_egd.nn.subwords import PAD
 from fairseq_egd.nn.transformer import Rows
 
 Tokens = Sequence[int]

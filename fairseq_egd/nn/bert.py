@@ -11,7 +11,7 @@ from torch import Tensor, cat
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn.encoder import Encoder, EncoderShape
 from fairseq_egd.nn.hub import model_files
-from fairseq_egd.nn.pieces import Tokenizer
+from fairseq_egd.nn.tokenizer import Tokenizer
 from fairseq_egd.text.languages import primary
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")

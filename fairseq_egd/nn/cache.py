@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from fairseq_egd.data.subwords import EOS
+from fairseq_egd.nn.subwords import EOS
 from fairseq_egd.nn.transformer import HIDDEN, Memory, Rows, Transformer, attend, split_heads, visibility
 
 STRETCH = 6  # steps that the cache has room for between two compactions

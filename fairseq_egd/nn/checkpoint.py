@@ -10,10 +10,10 @@ from typing import Any
 
 import torch
 
-from fairseq_egd.data.atomic import replacing
-from fairseq_egd.data.subwords import Subwords
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.atomic import replacing
 from fairseq_egd.nn.reader import Reader
+from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.nn.transformer import Shape, Transformer
 
 FORMAT_VERSION = 2  # version 1 always has two Transformers, and is otherwise the same

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from fairseq_egd.nn.pieces import SHAPES
+from fairseq_egd.nn.tokenizer import SHAPES
 from fairseq_egd.nn.transformer import Transform, unchanged
 
 GAIN = 32  # LoRA's alpha

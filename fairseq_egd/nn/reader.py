@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from fairseq_egd.nn.encoder import Encoder, EncoderShape
-from fairseq_egd.nn.pieces import Pieces, Tokenizer
+from fairseq_egd.nn.tokenizer import Pieces, Tokenizer
 from fairseq_egd.nn.transformer import Transform, unchanged
 from fairseq_egd.text.mentions import Likeness, likeness
 

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from fairseq_egd.nn.pieces import Pieces
 from fairseq_egd.nn.reader import IMPOSSIBLE, WIDEST, Encoded, Reader, TokenSpan
+from fairseq_egd.nn.tokenizer import Pieces
 from fairseq_egd.nn.transformer import Transform
 from fairseq_egd.text.mentions import Likeness
 

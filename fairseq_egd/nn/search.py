@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fairseq_egd.data.subwords import BOS, EOS
 from fairseq_egd.nn.batching import Tokens, pad
 from fairseq_egd.nn.cache import STRETCH, CachedDecoder
+from fairseq_egd.nn.subwords import BOS, EOS
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
 
 MARGIN = 3.0  # the default for Search.margin where only the best output is wanted

@@ -11,9 +11,9 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from fairseq_egd.data.subwords import MARKERS, Subwords
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn.hub import model_files
+from fairseq_egd.nn.subwords import MARKERS, Subwords
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Shape, Transformer
 
 FILES = ("config.json", "spiece.model", "model.safetensors")

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from fairseq_egd.data.subwords import BOS
+from fairseq_egd.nn.subwords import BOS
 
 MAX_POSITIONS = 1024
 HIDDEN = -1e4  # added to masked attention scores; finite, so that a row of padding gives no NaN

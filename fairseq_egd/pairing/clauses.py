@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fairseq_egd.data.labelled import Labelled, Named, Part
-from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.kb.labelled import Labelled, Named, Part
+from fairseq_egd.kb.triples import Triple, Triples
 
 _OPENING = re.compile(r"(?:^|(?<=[.!?] ))(?P<words>(?:[^\W\d]+ ){0,5})$")
 _MIDDLE = re.compile(r"(?:['’]s)?(?: [^\W\d]+){1,7} |\w{1,12}")

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 
-from fairseq_egd.data.triples import Triples
 from fairseq_egd.errors import UserError
+from fairseq_egd.kb.triples import Triples
 from fairseq_egd.pairing.words import WORD_WITH_PUNCTUATION
 
 _words = WORD_WITH_PUNCTUATION.findall

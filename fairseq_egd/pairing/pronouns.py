@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from fairseq_egd.data.labelled import Labelled, Mention
-from fairseq_egd.pairing.english import PREPOSITIONS, PRONOUNS
+from fairseq_egd.kb.labelled import Labelled, Mention
+from fairseq_egd.pairing.english_frames import PREPOSITIONS, PRONOUNS
 from fairseq_egd.text.mentions import overlap
 
 GENDERED = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]im|[Hh]is|[Hh]er|himself|herself|hers)\b")

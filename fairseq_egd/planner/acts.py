@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fairseq_egd.data.formats import SUFFIX_FORMATS
-from fairseq_egd.data.prompt import JSON_START, parse_list
-from fairseq_egd.data.reading import ReadOptions, read_entries
-from fairseq_egd.data.rows import entry_from_row, load_json
-from fairseq_egd.data.slots import BagelRecord, parse_slots, read_bagel
-from fairseq_egd.data.sources import Source, is_collection
-from fairseq_egd.data.triples import Entry, Triple, clean_entity, clean_relation, clean_text, readable
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.file_reader import SUFFIX_FORMATS
+from fairseq_egd.formats.list_lines import JSON_START, parse_list
+from fairseq_egd.formats.reading import ReadOptions, read_entries
+from fairseq_egd.formats.rows import entry_from_row, load_json
+from fairseq_egd.formats.slots import BagelRecord, parse_slots, read_bagel
+from fairseq_egd.formats.streams import Source, is_collection
+from fairseq_egd.kb.triples import Entry, Triple, clean_entity, clean_relation, clean_text, readable
 from fairseq_egd.planner.trees import Act, Item
 from fairseq_egd.planner.words import placeholder
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fairseq_egd.data.sources import Source
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.streams import Source
 from fairseq_egd.planner.acts import Example, abstract_act
 from fairseq_egd.planner.analysis import analyse
 from fairseq_egd.planner.baseline import NearestNeighbour

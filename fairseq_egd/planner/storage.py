@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fairseq_egd.data.atomic import replacing
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.atomic import replacing
 from fairseq_egd.planner.realiser import Realiser, Traits
 from fairseq_egd.planner.settings import Effort, Settings
 from fairseq_egd.planner.trees import Act, Item, Node, Tree

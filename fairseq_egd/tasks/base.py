@@ -16,10 +16,10 @@ from fairseq.tasks import FairseqTask
 from omegaconf import II, MISSING
 
 from fairseq_egd.criterions.arl import ARLCriterion, summable
-from fairseq_egd.data.atomic import replacing
-from fairseq_egd.data.prepared import Prepared
-from fairseq_egd.data.prompt import parse_list
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.atomic import replacing
+from fairseq_egd.formats.list_lines import parse_list
+from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.models.egd import EGDModel
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, read_checkpoint
 from fairseq_egd.nn.search import Search
@@ -27,9 +27,9 @@ from fairseq_egd.tasks import guards
 from fairseq_egd.tasks.batches import Inputs, Slots, in_order
 from fairseq_egd.tasks.generation import Generator, Side
 from fairseq_egd.tasks.optimizers import fuse_adam
-from fairseq_egd.training.course import Course, Pacing
 from fairseq_egd.training.estimate import calibrate_and_estimate
-from fairseq_egd.training.lessons import ReaderCorpus
+from fairseq_egd.training.passes import Pacing, PassSchedule
+from fairseq_egd.training.reader_examples import ReaderCorpus
 from fairseq_egd.training.style import learn_style
 from fairseq_egd.training.validation import round_trips
 
@@ -105,7 +105,7 @@ class EGDTask(FairseqTask):
         return cls(cfg)
 
     @abstractmethod
-    def build_course(self, pacing: Pacing, corpus: ReaderCorpus) -> Course: ...
+    def build_schedule(self, pacing: Pacing, corpus: ReaderCorpus) -> PassSchedule: ...
 
     @cached_property
     def data(self) -> Prepared:
@@ -116,7 +116,7 @@ class EGDTask(FairseqTask):
         return ReaderCorpus(self.data)
 
     @cached_property
-    def course(self) -> Course:
+    def schedule(self) -> PassSchedule:
         """Built on first use, which is after a checkpoint has brought its vocabulary."""
         cfg, model = self.cfg, self.model.checkpoint
         if len(set(cfg.update_freq)) > 1:
@@ -128,7 +128,7 @@ class EGDTask(FairseqTask):
         if described != model.corpus or not model.style_json:  # a later stage keeps the first one's
             model.style_json = learn_style(corpus.train, corpus.lexicon, corpus.language).to_json()
         model.corpus = described
-        return self.build_course(
+        return self.build_schedule(
             Pacing(
                 cfg.seed,
                 cfg.max_tokens,
@@ -179,7 +179,7 @@ class EGDTask(FairseqTask):
         if task_cfg is not None:  # only fairseq-generate passes it
             self.datasets[split] = Inputs(self._sources(split))
         elif split in ("train", "valid"):
-            self.datasets[split] = Slots(self.course.batches // self.ranks if split == "train" else 1)
+            self.datasets[split] = Slots(self.schedule.batches // self.ranks if split == "train" else 1)
         else:
             raise UserError(f"training reads the unaligned `train` and `valid` only, not `{split}`")
 
@@ -197,7 +197,7 @@ class EGDTask(FairseqTask):
     ) -> Any:
         self._last_batch = (sample["slot"] + 1) * self.ranks - 1  # the same on every rank
         batch = sample["slot"] * self.ranks + self.rank
-        self._objectives = self.course.objectives(self.epoch, batch)
+        self._objectives = self.schedule.objectives(self.epoch, batch)
         return criterion(self.model, self._objectives, seed=hash((self.cfg.seed, self.epoch, batch)))
 
     def optimizer_step(self, optimizer: Any, model: Any, update_num: int) -> None:
@@ -213,17 +213,17 @@ class EGDTask(FairseqTask):
                 learner.vector.grad = gradient if name == direction else None
             usual = self.reader_rate if self.model.checkpoint.reader else scheduled
             peak = self.cfg.extractor_lr or usual if direction == TXT2KB else scheduled
-            rate = peak * self.course.rate_factor(self.epoch, self._last_batch)
+            rate = peak * self.schedule.rate_factor(self.epoch, self._last_batch)
             metrics.log_scalar("rate", rate, weight=0, priority=301)
             optimizer.set_lr(rate)
             optimizer.step()
         optimizer.set_lr(scheduled)
 
     def get_checkpoint_dict(self) -> dict[str, Any]:
-        return {type(self).__name__: self.course.saved()}
+        return {type(self).__name__: self.schedule.saved()}
 
     def set_checkpoint_dict(self, saved: dict[str, Any]) -> None:
-        self.course.restore(saved)
+        self.schedule.restore(saved)
 
     def valid_step(self, sample: dict[str, int], model: Any, criterion: ARLCriterion) -> Any:
         checkpoint, scores = self.model.checkpoint, {"loss": 0.0, "round_trip": 0.0}
@@ -233,7 +233,7 @@ class EGDTask(FairseqTask):
             scores = {"loss": 1 - f1, "round_trip": f1, "held_out_f1": f1}
         if len(checkpoint.networks) == len(DIRECTIONS):
             lists, texts = self.data.lists("valid"), self.data.texts("valid")
-            generator, extractor = map(self.course.snapshot, DIRECTIONS)
+            generator, extractor = map(self.schedule.snapshot, DIRECTIONS)
             scores |= round_trips(generator, extractor, checkpoint.subwords, lists, texts)
         logged: dict[str, Any] = {"ntokens": 0, "nsentences": 0}
         for name, score in scores.items():
@@ -241,7 +241,7 @@ class EGDTask(FairseqTask):
         return scores["loss"], 1, logged
 
     def post_validate(self, model: EGDModel, stats: dict[str, Any], aggregate: Any) -> None:
-        if self._last_batch < self.course.batches - 1:
+        if self._last_batch < self.schedule.batches - 1:
             return  # a save within the epoch
         row = {"task": self.cfg._name, "round": self.epoch, "updates": stats["num_updates"]}
         history = self.model.checkpoint.history

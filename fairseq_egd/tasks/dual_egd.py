@@ -7,9 +7,9 @@ from fairseq.tasks import register_task
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
-from fairseq_egd.training.course import Pacing
 from fairseq_egd.training.dual import DualLoop, Reinforcement
-from fairseq_egd.training.lessons import ReaderCorpus
+from fairseq_egd.training.passes import Pacing
+from fairseq_egd.training.reader_examples import ReaderCorpus
 from fairseq_egd.training.rewards import REWARDS
 
 
@@ -41,7 +41,7 @@ class DualTask(EGDTask):
     training_defaults = {"lr": [5e-4], "max_epoch": 2}
     reader_rate = 1e-4
 
-    def build_course(self, pacing: Pacing, corpus: ReaderCorpus) -> DualLoop:
+    def build_schedule(self, pacing: Pacing, corpus: ReaderCorpus) -> DualLoop:
         cfg, model = self.cfg, self.model.checkpoint
         if min(cfg.passes, cfg.arl_refresh, cfg.arl_share) <= 0 or cfg.arl_temperature < 0:
             raise UserError("--passes, --arl-refresh, --arl-share and --arl-temperature must be positive")

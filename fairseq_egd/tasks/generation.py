@@ -10,19 +10,19 @@ import torch
 from fairseq.data import Dictionary
 from fairseq.dataclass.configs import GenerationConfig
 
-from fairseq_egd.data.names import Names
-from fairseq_egd.data.prompt import format_list
-from fairseq_egd.data.subwords import EOS
-from fairseq_egd.data.triples import Triples, clean_text
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.writer import Writer
 from fairseq_egd.errors import UserError
 from fairseq_egd.extract.as_translator import ReaderAsTranslator
 from fairseq_egd.extract.extractor import ReaderExtractor
+from fairseq_egd.formats.list_lines import format_list
 from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.names import Names
+from fairseq_egd.kb.triples import Triples, clean_text
 from fairseq_egd.models.egd import EGDModel
 from fairseq_egd.nn.checkpoint import TXT2KB, Checkpoint
 from fairseq_egd.nn.search import MARGIN, Search
+from fairseq_egd.nn.subwords import EOS
 from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.grounding import Lexicon
 

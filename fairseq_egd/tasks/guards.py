@@ -7,8 +7,8 @@ from types import TracebackType
 
 from fairseq.file_io import PathManager
 
-from fairseq_egd.data.atomic import replacing
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.atomic import replacing
 
 DIVERGED = "the loss is no longer finite; the last checkpoint is intact. Lower --lr, or the ARL weights"
 

@@ -8,9 +8,9 @@ from fairseq.tasks import register_task
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB
 from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
-from fairseq_egd.training.course import Pacing
-from fairseq_egd.training.lessons import ReaderCorpus
+from fairseq_egd.training.passes import Pacing
 from fairseq_egd.training.pretraining import Pretraining
+from fairseq_egd.training.reader_examples import ReaderCorpus
 
 EPOCHS = 4
 TRAINED = {"both": DIRECTIONS, "extract": (TXT2KB,), "describe": (KB2TXT,)}
@@ -47,7 +47,7 @@ class PseudoPretrainTask(EGDTask):
         super().__init__(cfg)
         self.directions = TRAINED[str(cfg.only)]
 
-    def build_course(self, pacing: Pacing, corpus: ReaderCorpus) -> Pretraining:
+    def build_schedule(self, pacing: Pacing, corpus: ReaderCorpus) -> Pretraining:
         cfg, pairing = self.cfg, str(self.cfg.pairing)
         if not 0 < cfg.gold_ratio <= 1 or (cfg.gold_ratio < 1 and pairing != "gold"):
             raise UserError("--gold-ratio needs --pairing gold and a share above 0, at most 1")

@@ -1,1 +1,1 @@
-"""What each update learns from: passes, phases, rewards and validation. Needs torch, not fairseq."""
+"""From the user's files to a model: preparing, recipes, stages, and what each update learns from."""

@@ -9,20 +9,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.names import Names
-from fairseq_egd.data.prepared import Prepared
-from fairseq_egd.data.prompt import format_list
-from fairseq_egd.data.triples import Pair, Triple, Triples
 from fairseq_egd.extract.as_translator import as_labelled, draw_facts
+from fairseq_egd.formats.list_lines import format_list
+from fairseq_egd.formats.prepared import Prepared
+from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.names import Names
+from fairseq_egd.kb.triples import Pair, Triple, Triples
 from fairseq_egd.nn.batching import Example
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.transformer import MAX_POSITIONS
 from fairseq_egd.pairing.grounding import Lexicon
-from fairseq_egd.training.course import LARGEST_PASS, Course, Objective, Pacing, rise_and_fall
 from fairseq_egd.training.decoding import Snapshot, across_ranks, sampled
-from fairseq_egd.training.lessons import ReaderCorpus
-from fairseq_egd.training.repair import in_text_order, repair
+from fairseq_egd.training.pair_repair import in_text_order, repair
+from fairseq_egd.training.passes import LARGEST_PASS, Objective, Pacing, PassSchedule, rise_and_fall
+from fairseq_egd.training.reader_examples import ReaderCorpus
 from fairseq_egd.training.rewards import REWARDS, Judge
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ class Reinforcement:
     refresh: int = 25  # updates between two samplings
 
 
-class DualLoop(Course):
+class DualLoop(PassSchedule):
     def __init__(
         self,
         model: Checkpoint,

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from fairseq_egd.data.labelled import Labelled
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.extract.extractor import Candidate, ReaderExtractor, confidence
 from fairseq_egd.extract.results import MIN_CONFIDENCE
 from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.reader import Reader, Settings
 from fairseq_egd.text.mentions import Span, overlap
 from fairseq_egd.text.words import words_of
-from fairseq_egd.training.lessons import DOUBT, ReaderCorpus
+from fairseq_egd.training.reader_examples import DOUBT, ReaderCorpus
 
 RARE = 10  # texts; a relation that fewer state is hardly learned
 ENOUGH_FACTS = 15  # for an estimate

@@ -3,12 +3,12 @@
 import logging
 from pathlib import Path
 
-from fairseq_egd.data.names import Names
-from fairseq_egd.data.reading import read_kb
-from fairseq_egd.data.subwords import Subwords, train_subwords
+from fairseq_egd.formats.reading import read_kb
+from fairseq_egd.kb.names import Names
 from fairseq_egd.nn.checkpoint import Checkpoint, save_model
+from fairseq_egd.nn.subwords import Subwords, train_subwords
 from fairseq_egd.pairing.grounding import Lexicon
-from fairseq_egd.sources import Sources
+from fairseq_egd.training.corpora import Sources
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from fairseq_egd.data.labelled import Labelled, Mention
 from fairseq_egd.describe.leftovers import is_content
 from fairseq_egd.describe.slots import fillable
 from fairseq_egd.describe.style import Style
+from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.pairing.clauses import Clause, clauses_of
-from fairseq_egd.pairing.english import AUXILIARIES, PREPOSITIONS
+from fairseq_egd.pairing.english_frames import AUXILIARIES, PREPOSITIONS
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED
 from fairseq_egd.text.mentions import resembles

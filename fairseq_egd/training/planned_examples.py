@@ -6,18 +6,18 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from fairseq_egd.data.labelled import Labelled, Mention, Named, Part
-from fairseq_egd.data.triples import Pair, Triples, names_of
 from fairseq_egd.describe.leftovers import Word, leftovers
+from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.slots import fillable, marked_list, marked_text, marks_for, written_list
 from fairseq_egd.describe.style import Style
-from fairseq_egd.describe.tidying import tidied
 from fairseq_egd.kb.index import kind_of
+from fairseq_egd.kb.labelled import Labelled, Mention, Named, Part
+from fairseq_egd.kb.triples import Pair, Triples, names_of
 from fairseq_egd.pairing.pronouns import GENDERS, gendered_mentions
 from fairseq_egd.text.english import article_for
 from fairseq_egd.text.mentions import Span, overlap
 from fairseq_egd.text.sentences import full_stop_for, split_sentences
-from fairseq_egd.training.lessons import ReaderCorpus
+from fairseq_egd.training.reader_examples import ReaderCorpus
 
 CACHED = 100_000  # texts
 LEFT_OVER = 0.75  # scales an example's weight for each word that is still not accounted for

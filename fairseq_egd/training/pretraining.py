@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from fairseq_egd.data.prepared import Prepared
-from fairseq_egd.data.triples import Pair
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.prepared import Prepared
+from fairseq_egd.kb.triples import Pair
 from fairseq_egd.nn.batching import Example
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.pairing.pdg import PseudoData
-from fairseq_egd.training.course import LARGEST_PASS, Course, Objective, Pacing, rise_and_fall
-from fairseq_egd.training.lessons import ReaderCorpus
+from fairseq_egd.training.passes import LARGEST_PASS, Objective, Pacing, PassSchedule, rise_and_fall
+from fairseq_egd.training.reader_examples import ReaderCorpus
 
 SMALLEST_PASS = 8_000  # a small corpus is repeated within an epoch, so that a few epochs are enough
 LOSS_NAMES = {KB2TXT: "generator", TXT2KB: "extractor"}
 
 
-class Pretraining(Course):
+class Pretraining(PassSchedule):
     def __init__(
         self,
         model: Checkpoint,

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 
-from fairseq_egd.data.subwords import Subwords
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.evaluation.rouge import rouge_l
 from fairseq_egd.evaluation.tokens import tokens
+from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.batching import Tokens
 from fairseq_egd.nn.checkpoint import TXT2KB
+from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.training.decoding import Snapshot
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from fairseq_egd.data.subwords import Subwords
-from fairseq_egd.data.triples import Triples
 from fairseq_egd.evaluation.system import round_trip_scores
+from fairseq_egd.kb.triples import Triples
+from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.training.decoding import Snapshot
 
 

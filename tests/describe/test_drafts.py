@@ -5,10 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from fairseq_egd.data.labelled import Labelled, Named
-from fairseq_egd.data.prompt import format_list, parse_list
-from fairseq_egd.data.subwords import Subwords, train_subwords
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.describer import Describer, Request
 from fairseq_egd.describe.ordering import learn_order, likely_orders
@@ -16,10 +12,14 @@ from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.slots import filled, marked_text, marks_for
 from fairseq_egd.describe.style import Habit, Style
 from fairseq_egd.describe.writer import Draft
+from fairseq_egd.formats.list_lines import format_list, parse_list
 from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.labelled import Labelled, Named
+from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.search import Search
+from fairseq_egd.nn.subwords import Subwords, train_subwords
 from fairseq_egd.pairing.grounding import Lexicon
-from fairseq_egd.pairing.labelling import Labeller
+from fairseq_egd.pairing.reader_labels import Labeller
 
 WORKS, BORN = "Ada Lind | employer | Oslo Mills", "Ada Lind | birth place | Bergen"
 BOTH, GOOD = f"{WORKS} ; {BORN}", "Ada Lind was born in Bergen and works for Oslo Mills."

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fairseq_egd import EGD, UserError
-from fairseq_egd.data.prompt import parse_list
+from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.text.english import article_for
 
 

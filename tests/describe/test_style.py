@@ -2,11 +2,11 @@ import random
 import re
 from types import SimpleNamespace
 
-from fairseq_egd.data.prompt import parse_list
-from fairseq_egd.data.triples import Pair
+from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.triples import Pair
 from fairseq_egd.pairing.grounding import Lexicon
-from fairseq_egd.pairing.labelling import Labeller
+from fairseq_egd.pairing.reader_labels import Labeller
 from fairseq_egd.training.planned_examples import PlannedExamples
 from fairseq_egd.training.style import learn_style
 

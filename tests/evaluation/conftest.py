@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from fairseq_egd.data.triples import Entry, Triple
 from fairseq_egd.evaluation.outputs import Outputs, save_outputs
 from fairseq_egd.evaluation.system import Answer
+from fairseq_egd.kb.triples import Entry, Triple
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 from pytest import approx
 
-from fairseq_egd.data.knowledge_base import KnowledgeBase
-from fairseq_egd.data.names import Names
-from fairseq_egd.data.triples import Entry, Triple
-from fairseq_egd.evaluation.answering import answer_all
 from fairseq_egd.evaluation.outputs import load_outputs
+from fairseq_egd.evaluation.predictions import answer_all
 from fairseq_egd.evaluation.system import score_answers
+from fairseq_egd.kb.knowledge_base import KnowledgeBase
+from fairseq_egd.kb.names import Names
+from fairseq_egd.kb.triples import Entry, Triple
 
 
 class Parrot:

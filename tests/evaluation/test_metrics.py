@@ -6,7 +6,6 @@ import pytest
 import sacrebleu
 from pytest import approx
 
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.errors import UserError
 from fairseq_egd.evaluation.bleu import bleu, bleu_v11b
 from fairseq_egd.evaluation.bootstrap import paired_bootstrap
@@ -18,6 +17,7 @@ from fairseq_egd.evaluation.system import entry_tallies, round_trip_scores, scor
 from fairseq_egd.evaluation.tally import Tally
 from fairseq_egd.evaluation.text import Corpus, chrf
 from fairseq_egd.evaluation.tokens import tokens
+from fairseq_egd.kb.triples import Triple
 
 
 def test_tokens_are_lower_cased_words_and_single_marks():

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from fairseq_egd.data.triples import Entry, Triple
 from fairseq_egd.evaluation.system import Answer
+from fairseq_egd.kb.triples import Entry, Triple
 
 pytest.importorskip("matplotlib", reason="needs the report extra")
 

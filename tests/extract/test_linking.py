@@ -2,9 +2,9 @@
 
 import pytest
 
-from fairseq_egd.data.prompt import parse_list
 from fairseq_egd.extract.linking import Linker
 from fairseq_egd.extract.reading import Claim, Entity, Reading
+from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.nn.reader import Settings
 from fairseq_egd.pairing.grounding import Lexicon

@@ -3,11 +3,11 @@ import random
 import pytest
 import torch
 
-from fairseq_egd.data.subwords import EOS
 from fairseq_egd.nn import gradients, likelihood
 from fairseq_egd.nn.batching import Example, collate, pad, split_evenly
 from fairseq_egd.nn.gradients import Learner, Term, accumulate_gradients, loss_and_gradient
 from fairseq_egd.nn.muon import Muon, orthogonalise
+from fairseq_egd.nn.subwords import EOS
 from fairseq_egd.nn.transformer import Shape, Transformer, unchanged
 
 

@@ -9,9 +9,9 @@ import torch
 from fairseq_egd.nn.bert import ENGLISH, LARGER, load_encoder
 from fairseq_egd.nn.encoder import Encoder, EncoderShape
 from fairseq_egd.nn.gradients import Learner, Term, accumulate_gradients
-from fairseq_egd.nn.pieces import Tokenizer
 from fairseq_egd.nn.reader import RARE, SAME, Reader, Settings
 from fairseq_egd.nn.reader_loss import Lesson, pool, reader_loss
+from fairseq_egd.nn.tokenizer import Tokenizer
 from fairseq_egd.nn.transformer import unchanged
 
 TEXT = "Ada was born in Kelby. Bo works for Juno Works."

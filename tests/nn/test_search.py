@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 import torch
 
-from fairseq_egd.data.subwords import BOS, EOS, PAD, UNK
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn import translator
 from fairseq_egd.nn.batching import pad
 from fairseq_egd.nn.search import Search, _top
+from fairseq_egd.nn.subwords import BOS, EOS, PAD, UNK
 from fairseq_egd.nn.transformer import Shape, Transformer
 from fairseq_egd.nn.translator import Translator
 

@@ -1,11 +1,11 @@
 import pytest
 import torch
 
-from fairseq_egd.data.subwords import BOS, UNK
-from fairseq_egd.data.triples import Triple
 from fairseq_egd.errors import UserError
+from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.batching import pad
 from fairseq_egd.nn.search import Search
+from fairseq_egd.nn.subwords import BOS, UNK
 from fairseq_egd.nn.t5 import load_t5
 from fairseq_egd.nn.translator import Translator
 

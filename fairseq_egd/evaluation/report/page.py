@@ -6,14 +6,14 @@ from typing import Any
 
 import jinja2
 
-from fairseq_egd.data.atomic import replacing
-from fairseq_egd.data.triples import Triples
 from fairseq_egd.evaluation.breakdown import errors_by_relation, scores_by_size
 from fairseq_egd.evaluation.matching import match
 from fairseq_egd.evaluation.outputs import Outputs
 from fairseq_egd.evaluation.report import charts
 from fairseq_egd.evaluation.system import Answer
 from fairseq_egd.evaluation.table import Scores, Table, notes, score_tables, show
+from fairseq_egd.formats.atomic import replacing
+from fairseq_egd.kb.triples import Triples
 
 
 def write_report(systems: Mapping[str, Outputs], scores: Mapping[str, Scores], path: Path) -> None:

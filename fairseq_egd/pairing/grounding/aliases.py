@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from fairseq_egd.pairing.grounding.cover import Cover
-from fairseq_egd.pairing.grounding.graph import Graph
 from fairseq_egd.pairing.grounding.lexicon import Lexicon
+from fairseq_egd.pairing.grounding.lists import Graph
 from fairseq_egd.pairing.grounding.masks import PLACE, positions
 from fairseq_egd.text.words import Words, is_number, words_of
 

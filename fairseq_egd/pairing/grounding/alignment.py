@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fairseq_egd.data.triples import Triples
+from fairseq_egd.kb.triples import Triples
 from fairseq_egd.pairing.grounding.cover import Cover
 from fairseq_egd.pairing.grounding.lexicon import Lexicon
 from fairseq_egd.pairing.grounding.masks import FULL, PER_NAT, weaken, words_outside

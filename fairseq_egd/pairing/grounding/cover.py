@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import chain
 from typing import NamedTuple
 
-from fairseq_egd.pairing.grounding.graph import BUSY
+from fairseq_egd.pairing.grounding.lists import BUSY
 from fairseq_egd.pairing.grounding.masks import PER_NAT
 from fairseq_egd.pairing.grounding.options import FACT, End, Option, Options
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.kb.triples import Triple, Triples
 from fairseq_egd.pairing.grounding.alignment import Alignment
 from fairseq_egd.pairing.grounding.grounder import ground
 from fairseq_egd.pairing.grounding.lexicon import Lexicon

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from fairseq_egd.pairing.grounding.graph import Graph
 from fairseq_egd.pairing.grounding.lexicon import flag_topic
+from fairseq_egd.pairing.grounding.lists import Graph
 from fairseq_egd.pairing.grounding.model import Flags, Reading
 from fairseq_egd.pairing.grounding.wording import Rates
 from fairseq_egd.text.words import words_of

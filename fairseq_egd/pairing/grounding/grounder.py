@@ -9,19 +9,19 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
-from fairseq_egd.data.triples import Triple, Triples
+from fairseq_egd.kb.triples import Triple, Triples
 from fairseq_egd.pairing.grounding.alignment import Alignment, align, joined
 from fairseq_egd.pairing.grounding.cover import choose
-from fairseq_egd.pairing.grounding.forms import forms_of, learn_months, uses_decimal_comma
-from fairseq_egd.pairing.grounding.graph import Graph
 from fairseq_egd.pairing.grounding.learning import Learner
 from fairseq_egd.pairing.grounding.lexicon import Lexicon
+from fairseq_egd.pairing.grounding.lists import Graph
 from fairseq_egd.pairing.grounding.masks import MOST_WORDS
 from fairseq_egd.pairing.grounding.model import Evidence
 from fairseq_egd.pairing.grounding.options import Options
 from fairseq_egd.pairing.grounding.spotting import Spotter
 from fairseq_egd.pairing.grounding.variants import find_variants
 from fairseq_egd.pairing.grounding.wording import label_rates
+from fairseq_egd.text.name_forms import forms_of, learn_months, uses_decimal_comma
 from fairseq_egd.text.words import Words, words_of
 
 logger = logging.getLogger(__name__)

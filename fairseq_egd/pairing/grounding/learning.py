@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from fairseq_egd.pairing.grounding.aliases import Alias, learn_aliases
 from fairseq_egd.pairing.grounding.cover import Cover, choose
 from fairseq_egd.pairing.grounding.flags import find_flags, flag_rates
-from fairseq_egd.pairing.grounding.graph import Graph
 from fairseq_egd.pairing.grounding.lexicon import Lexicon, flag_topic
+from fairseq_egd.pairing.grounding.lists import Graph
 from fairseq_egd.pairing.grounding.masks import packable, positions, run_of, words_outside
 from fairseq_egd.pairing.grounding.model import Evidence, Flags, Model, Reading, Wording
 from fairseq_egd.pairing.grounding.options import Options

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from fairseq_egd.data.triples import Triple
-from fairseq_egd.pairing.grounding.forms import Form, forms_of, learn_months
+from fairseq_egd.kb.triples import Triple
 from fairseq_egd.pairing.grounding.variants import ending_of
+from fairseq_egd.text.name_forms import Form, forms_of, learn_months
 from fairseq_egd.text.words import Words, by_initial, is_number, name_words, spans_of, words_of
 
 ALIAS_SCORE = 0.7

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from fairseq_egd.pairing.grounding.graph import Graph
 from fairseq_egd.pairing.grounding.lexicon import FLAG_MARK, FLAG_WINDOW, flag_topic
+from fairseq_egd.pairing.grounding.lists import Graph
 from fairseq_egd.pairing.grounding.masks import FULL, PER_NAT, WIDTH, pack, weaken, window
 from fairseq_egd.pairing.grounding.model import Model, Reading, Spot
 from fairseq_egd.pairing.grounding.spotting import NESTED

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fairseq_egd.pairing.grounding.forms import Form
 from fairseq_egd.pairing.grounding.masks import PLACE, WIDTH, beside
 from fairseq_egd.pairing.grounding.model import Reading, Spot
+from fairseq_egd.text.name_forms import Form
 from fairseq_egd.text.words import Words, is_number
 
 LEAST_SHARE = 0.4  # of a form's weight that must be in the text

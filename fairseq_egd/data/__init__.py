@@ -1,1 +1,0 @@
-"""Triples, names, subwords and the files that hold them."""

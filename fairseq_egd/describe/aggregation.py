@@ -1,0 +1,164 @@
+"""From phrases to sentences: values in a list, and statements about one subject together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from babel.lists import format_list
+
+from fairseq_egd.describe.name_phrases import noun_of, time_preposition
+from fairseq_egd.describe.orthography import tidied
+from fairseq_egd.describe.style import Style
+from fairseq_egd.kb.labelled import Labelled, Named, Part
+from fairseq_egd.kb.triples import Triple, names_of
+from fairseq_egd.text.english import inflected, lemmas
+from fairseq_egd.text.languages import locale_of
+
+POSSESSIVES = {"It": "Its", "He": "His", "She": "Her"}
+_PLACE = re.compile(r"(\{head\}|\{tail\})")
+_OWNED = re.compile(
+    r"(?:The (?P<noun>[^{}]+) of \{head\}|\{head\}'s (?P<own>[^{}]+)) (?P<verb>is|was|are|include) "
+    r"(?P<rest>\{tail\}[^{}]*)"
+)
+_DOING = re.compile(r"\{head\}( [a-z][^{}]*(?:\{tail\}[^{}]*)?)")
+_SHARED_VERB = re.compile(r"( .+) (?:in|on|at) \{tail\}")
+_PLURAL_VERBS = {"is": "are", "was": "were"}
+_ONCE = re.compile(r"\b(?:born|died) [io]n $")  # two dates for it are two opinions
+_DETERMINED = re.compile(r"(?:\b(?:[Tt]he|[Aa]n?)|'s) $")
+
+
+class Statement(NamedTuple):
+    """The triples of one head that have the same phrase."""
+
+    phrase: str
+    triples: list[Triple]
+
+
+def sentence_for(triple: Triple, phrase: str, style: Style) -> Labelled:
+    return _sentence([Statement(phrase, [triple])], style, style.written_apart(names_of([triple])))
+
+
+def sentences_for(
+    phrases: Mapping[Triple, str], style: Style, written: Mapping[str, str], pronouns: Mapping[str, str]
+) -> Iterator[Labelled]:
+    """In the order of the heads. `pronouns` has `It`, `He` or `She` for those whose gender is known."""
+    by_head: dict[str, dict[tuple[str, object], list[Triple]]] = defaultdict(lambda: defaultdict(list))
+    for triple, phrase in phrases.items():
+        timed = _is_time(Statement(phrase, [triple])) and phrase.endswith(" in {tail}")  # `in 1921 in Kelby`
+        alone = re.search(r"\{tail\}.*\{head\}", phrase) and triple.tail  # its verb is in the singular
+        by_head[triple.head][phrase, alone or timed].append(triple)
+    for head, by_phrase in by_head.items():
+        statements = _with_shared_values([Statement(phrase, some) for (phrase, _), some in by_phrase.items()])
+        groups = _paired(statements, pronouns.get(head)) if style.english else [[one] for one in statements]
+        yield from (_sentence(group, style, written) for group in groups)
+
+
+def _with_shared_values(statements: list[Statement]) -> list[Statement]:
+    """`The writer and director of X is Y`."""
+    merged: dict[object, Statement] = {}
+    for one in statements:
+        owned, tails = _OWNED.fullmatch(one.phrase), tuple(triple.tail for triple in one.triples)
+        key = (tails, owned["verb"], owned["rest"]) if owned and len(tails) == 1 else (one.phrase, tails)
+        earlier = merged.get(key)
+        if owned and earlier and (first := _OWNED.fullmatch(earlier.phrase)):
+            nouns = f"{_noun(first).replace(' and ', ', ')} and {_noun(owned)}"
+            one = Statement(
+                f"The {nouns} of {{head}} {owned['verb']} {owned['rest']}", earlier.triples + one.triples
+            )
+        merged[key] = one
+    return list(merged.values())
+
+
+def _paired(statements: list[Statement], pronoun: str | None) -> list[list[Statement]]:
+    """Two to a sentence. A later one's phrase becomes the words that carry the sentence on."""
+    groups: list[list[Statement]] = []
+    by_verb: dict[str, list[Statement]] = {}  # `was born on` and `was born in` share theirs
+    for one in statements:
+        doing = _DOING.fullmatch(one.phrase)
+        verb = shared[1] if doing and (shared := _SHARED_VERB.fullmatch(doing[1])) else ""
+        if (group := by_verb.pop(verb, None)) and _is_time(group[0]) != _is_time(one):
+            first, second = sorted((group[0], one), key=_is_time, reverse=True)
+            group[:] = first, second._replace(phrase=second.phrase.removeprefix(f"{{head}}{verb}"))
+        else:
+            groups.append([_in_number(one)])
+            by_verb |= {verb: groups[-1]} if verb else {}
+    paired: list[list[Statement]] = []
+    open_ones: dict[bool, list[Statement]] = {}  # by whether it is of the kind `The noun of X is Y`
+    for first, *rest in groups:
+        owned, doing = _OWNED.fullmatch(first.phrase), _DOING.fullmatch(first.phrase)
+        earlier = open_ones.pop(bool(owned), None) if owned or doing else None
+        if not earlier:
+            paired.append([first, *rest])
+            open_ones |= {bool(owned): paired[-1]} if owned or doing else {}
+        elif owned:
+            whose = POSSESSIVES[pronoun].lower() if pronoun in POSSESSIVES else "the"
+            words = f", and {whose} {_noun(owned)} {owned['verb']} {owned['rest']}"
+            earlier.append(first._replace(phrase=words))
+        elif doing:
+            comma = "," * any(len(one.triples) > 1 or ", " in one.triples[0].tail for one in earlier)
+            earlier += [first._replace(phrase=f"{comma} and{doing[1]}"), *rest]
+    return paired
+
+
+def _noun(owned: re.Match[str]) -> str:
+    return owned["noun"] or owned["own"]
+
+
+def _is_time(statement: Statement) -> bool:
+    return all(time_preposition(relation, tail) for _, relation, tail in statement.triples)
+
+
+def _in_number(statement: Statement) -> Statement:
+    """`The genres of X are` for several values."""
+    owned = _OWNED.fullmatch(statement.phrase)
+    if len({t.tail for t in statement.triples}) == 1 or not owned or owned["verb"] not in _PLURAL_VERBS:
+        return statement
+    name = _noun(owned)
+    noun = noun_of(name)
+    if "NOUN" not in lemmas(noun) and lemmas(noun):
+        return statement
+    name = re.sub(rf"\b{re.escape(noun)}\b", inflected(noun, "NNS"), name, count=1)
+    return statement._replace(phrase=f"The {name} of {{head}} {_PLURAL_VERBS[owned['verb']]} {owned['rest']}")
+
+
+def _sentence(statements: Sequence[Statement], style: Style, written: Mapping[str, str]) -> Labelled:
+    parts: list[Part] = []
+    for phrase, triples in statements:
+        pieces = _PLACE.split(phrase)
+        parts.append(pieces[0])
+        for before, place, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+            names = [triples[0].head] if place == "{head}" else list(dict.fromkeys(t.tail for t in triples))
+            nested = style.habit(triples[0].relation).nested and before.endswith(" in ")
+            if nested:
+                names.sort(key=style.breadth)
+            either = _is_time(Statement(phrase, triples)) and bool(_ONCE.search(before))
+            joints = (
+                [" or " if either else ", "] * len(names)
+                if nested or either
+                else _joints(names, written, style)
+            )
+            for at, name in enumerate(names):
+                bare = _DETERMINED.search(before) or before.endswith(": ") or nested and at
+                article = "the " if style.takes_article(name) and not bare else ""
+                words, noun = written[name], noun_of(triples[0].relation)
+                if place == "{tail}" and f" {noun}" in phrase and noun.islower():
+                    words = words.removesuffix(f" {noun}")  # `Its language is Dutch`
+                parts += joints[at - 1] if at else "", article, Named(words, name)
+            parts.append(after)
+    facts = tuple(triple for _, triples in statements for triple in triples)
+    one = Labelled("", (), facts).reworded(parts)
+    return tidied(one._replace(text=re.sub("^the ", "The ", one.text)), style)
+
+
+def _joints(names: list[str], written: Mapping[str, str], style: Style) -> list[str]:
+    """What stands between the items of a list in this language."""
+    locale = locale_of(style.language)
+    if (
+        len(names) > 2
+        and any(", " in written[name] for name in names)
+        or not style.language.startswith(locale.language)
+    ):
+        return ["; "] * len(names)
+    last = format_list(["\0", "\0"], locale=locale).strip("\0")
+    return [format_list(["\0"] * 4, locale=locale).split("\0")[2]] * (len(names) - 2) + [last]

@@ -1,1 +1,0 @@
-"""Faithful use of a trained model: splitting inputs, checking and choosing outputs."""
