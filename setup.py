@@ -47,6 +47,7 @@ setup(
         "dateparser>=1.2",
         "text2num>=3",
         "lemminflect>=0.2.3",
+        "python-calamine>=0.12",
     ],
     extras_require={**EXTRAS, "dev": sorted({need for extra in EXTRAS.values() for need in extra})},
     entry_points={"console_scripts": ["egd = fairseq_egd.cli.main:main"]},
