@@ -23,9 +23,8 @@ from fairseq_egd.describe.writer import Writer
 from fairseq_egd.errors import UserError
 from fairseq_egd.extract.extractor import ReaderExtractor
 from fairseq_egd.extract.results import MIN_CONFIDENCE, Extraction, Fact
-from fairseq_egd.extract.seq2seq.beams import Translators
+from fairseq_egd.extract.seq2seq.beams import BeamReader
 from fairseq_egd.extract.seq2seq.extractor import Seq2SeqExtractor
-from fairseq_egd.extract.seq2seq.knowledge import Knowledge
 from fairseq_egd.extract.seq2seq.plain import extract_plainly
 from fairseq_egd.formats.file_reader import check_length
 from fairseq_egd.formats.options import ReadOptions
@@ -111,45 +110,45 @@ class EGD:
         return Style.from_json(self._checkpoint.style_json, self._language)
 
     @cached_property
-    def _knowledge(self) -> Knowledge:
-        return Knowledge(KBIndex(self.names.triples), Lexicon.from_json(self._checkpoint.lexicon_json))
+    def _kb(self) -> KBIndex:
+        return KBIndex(self.names.triples)
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon.from_json(self._checkpoint.lexicon_json)
 
     def _translator(self, direction: str) -> Translator:
         return Translator(self._checkpoint.transformers[direction].to(self.device), self._exact)
 
     @cached_property
-    def _translators(self) -> Translators:
+    def _beam_reader(self) -> BeamReader:
         if TXT2KB not in self._checkpoint.transformers:
             raise UserError("this model has only phrases; to extract or check, train one with --text")
-        return Translators(self._translator(TXT2KB), self._checkpoint.subwords, self._search)
+        return BeamReader(self._translator(TXT2KB), self._checkpoint.subwords, self._search)
 
     @cached_property
     def _extractor(self) -> ReaderExtractor | Seq2SeqExtractor:
         if reader := self._checkpoint.reader:
-            return ReaderExtractor(
-                reader.to(self.device), self._knowledge.kb, self._knowledge.lexicon, self._exact
-            )
-        translators, counts = self._translators, self._checkpoint.corpus["counts"]
+            return ReaderExtractor(reader.to(self.device), self._kb, self._lexicon, self._exact)
+        beam_reader, counts = self._beam_reader, self._checkpoint.corpus["counts"]
         words = counts["words"] / counts["texts"]
-        return Seq2SeqExtractor(translators, self._knowledge, self._language, self._size, words)
+        return Seq2SeqExtractor(beam_reader, self._kb, self._lexicon, self._language, self._size, words)
 
     @cached_property
     def _checker(self) -> Checker:
-        labeller = Labeller(self._knowledge.kb, self._knowledge.lexicon, self._language)
+        labeller = Labeller(self._kb, self._lexicon, self._language)
         return Checker(labeller, self._extractor.weigh, self.style)
 
     @cached_property
     def _phrasebook(self) -> Phrasebook:
         checker = self._checker if self._checkpoint.networks else None
-        return Phrasebook(self.style, self._knowledge.kb, checker, self._given)
+        return Phrasebook(self.style, self._kb, checker, self._given)
 
     @cached_property
     def _describer(self) -> Describer:
         model, writer, checker = self._checkpoint, None, None
         if KB2TXT in model.transformers:
-            writer = Writer(
-                self._translator(KB2TXT), model.subwords, self.style, self._knowledge.kb, model.planned
-            )
+            writer = Writer(self._translator(KB2TXT), model.subwords, self.style, self._kb, model.planned)
             checker = self._checker
         return Describer(writer, checker, self._phrasebook, self.style, self._search, self._size)
 
@@ -220,7 +219,7 @@ class EGD:
         wanted = None if relations is None else self._relations(relations)
         for batch in _batches(map(_text, texts), self.batch_size):
             found = (
-                extract_plainly(batch, self._translators, self._language)
+                extract_plainly(batch, self._beam_reader, self._language)
                 if plainly
                 else self._extractor.extract(batch)
             )
@@ -246,7 +245,7 @@ class EGD:
             log.warning(
                 f"ids without labels, such as {min(opaque)}, are not put in prose; give rows `labels`"
             )
-        return Request(tuple(dict.fromkeys(worded)), opaque, self._knowledge.kb.is_unlike(worded))
+        return Request(tuple(dict.fromkeys(worded)), opaque, self._kb.is_unlike(worded))
 
     def _phrase_key(self, given: str) -> str:
         relation, *value = re.split(r"\s*=\s*", given, maxsplit=1) if "://" not in given else [given]
@@ -258,8 +257,8 @@ class EGD:
         wanted = set()
         for name in [given] if isinstance(given, str) else given:
             wanted.add(readable := self.names.readable(Triple("a", _text(name), "b")).relation)
-            if readable not in self.names.relations:
-                near = get_close_matches(readable, self.names.relations, 3, 0.5)
+            if readable not in self._kb.relations:
+                near = get_close_matches(readable, self._kb.relations, 3, 0.5)
                 advice = f"; did you mean {' or '.join(map(repr, near))}?" * bool(near)
                 raise UserError(f"the model's KB has no relation {name!r}{advice}")
         return wanted
@@ -268,7 +267,7 @@ class EGD:
         spelled = self.names.restore_list(fact.triple for fact in facts)
         return tuple(
             fact._replace(
-                triple=triple, confidence=round(fact.confidence, 3), known=self.names.holds(fact.triple)
+                triple=triple, confidence=round(fact.confidence, 3), known=self._kb.holds(fact.triple)
             )
             for fact, triple in zip(facts, spelled, strict=True)
         )

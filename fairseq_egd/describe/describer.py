@@ -12,12 +12,12 @@ from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.results import Status
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.writer import Draft, Writer
-from fairseq_egd.extract.seq2seq.passages import halves, list_parts
 from fairseq_egd.kb.grouping import connected_groups
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, Triples, names_of
 from fairseq_egd.kb.vocabularies import IS_A, WAS_A
 from fairseq_egd.nn.search import Search
+from fairseq_egd.nn.splitting import halves, list_parts
 from fairseq_egd.pairing.pronouns import GENDERS
 
 FINALISTS = 3  # drafts of one list that the extractor may be asked about

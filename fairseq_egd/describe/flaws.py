@@ -10,11 +10,11 @@ from fairseq_egd.describe.leftovers import allowance, free_words, is_content, le
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.kb.triples import Triple
-from fairseq_egd.pairing.augmentation import is_value
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
 from fairseq_egd.text.english import FUNCTION_WORDS, lemmas
-from fairseq_egd.text.mentions import resembles
+from fairseq_egd.text.values import is_value
+from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import is_unspaced, name_words, words_of
 
 _STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+){0,3}) \1\b")

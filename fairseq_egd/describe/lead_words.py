@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, names_of
 from fairseq_egd.text.english import FUNCTION_WORDS
-from fairseq_egd.text.mentions import resembles
+from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import name_words, words_of
 
 REACH = 60  # characters before a value

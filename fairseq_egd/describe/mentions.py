@@ -5,13 +5,13 @@ from decimal import Decimal
 
 import regex
 
-from fairseq_egd.kb.index import AMOUNT
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.kb.triples import clean_relation, names_of
 from fairseq_egd.pairing.reader_labels import Labeller
 from fairseq_egd.text.mentions import Likeness, likeness, overlap
 from fairseq_egd.text.numbers import find_numbers, is_below_zero
 from fairseq_egd.text.units import unit_at
+from fairseq_egd.text.values import AMOUNT
 from fairseq_egd.text.words import is_number, name_words
 
 _GOES_ON = regex.compile(r" (\p{Lu}\p{L}+)")

@@ -3,10 +3,10 @@
 import re
 
 from fairseq_egd.describe.style import Style
-from fairseq_egd.kb.index import kind_of
 from fairseq_egd.kb.labelled import Labelled, Named, Part
 from fairseq_egd.text.english import article_for
 from fairseq_egd.text.sentences import full_stop_for
+from fairseq_egd.text.values import kind_of
 
 _ARTICLE = re.compile(r"\b([Aa])n? $")
 _WITH_WORD = re.compile(r" an? ([a-z]{3,})")

@@ -10,13 +10,14 @@ from fairseq_egd.describe.flaws import has_kind_word
 from fairseq_egd.describe.lead_words import TYPICAL
 from fairseq_egd.describe.name_phrases import NO, NOTHING, YES, neutral_phrase, phrase_from_name
 from fairseq_egd.describe.style import Style
-from fairseq_egd.kb.index import KBIndex, as_amount, kind_of
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, names_of
 from fairseq_egd.kb.vocabularies import IS_A, WAS_A
 from fairseq_egd.text.english import FUNCTION_WORDS
-from fairseq_egd.text.mentions import resembles
 from fairseq_egd.text.units import unit_at
+from fairseq_egd.text.values import as_amount, kind_of
+from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import name_words, words_of
 
 TRIALS = 3  # sentences that are read for each phrase, of which most must pass

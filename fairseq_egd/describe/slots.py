@@ -8,13 +8,13 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from fairseq_egd.describe.style import Style
-from fairseq_egd.kb.index import AMOUNT, kind_of
 from fairseq_egd.kb.labelled import Labelled, Mention, Named, Part
 from fairseq_egd.kb.triples import Triple, Triples, clean_relation, names_of
-from fairseq_egd.pairing.augmentation import is_value
 from fairseq_egd.text.english import FUNCTION_WORDS
-from fairseq_egd.text.mentions import Likeness, likeness, resembles
+from fairseq_egd.text.mentions import Likeness, likeness
 from fairseq_egd.text.units import unit_at
+from fairseq_egd.text.values import AMOUNT, is_value, kind_of
+from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import name_words, spans_of, words_of
 
 # Control characters, for which every vocabulary has a token and no text has a use.

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from babel.dates import format_date
 
-from fairseq_egd.kb.index import AMOUNT, kind_of
 from fairseq_egd.kb.triples import clean_relation
 from fairseq_egd.text.dates import write_date
 from fairseq_egd.text.languages import locale_of, primary
 from fairseq_egd.text.mentions import without_qualifier
 from fairseq_egd.text.numbers import plain
+from fairseq_egd.text.values import AMOUNT, kind_of
 
 # Names of states and lands that English never writes without `the`.
 _ARTICLED = re.compile(

@@ -7,7 +7,7 @@ from fairseq_egd.describe.ordering import likely_orders
 from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.slots import filled, marked_list, written_list
 from fairseq_egd.describe.style import Style
-from fairseq_egd.kb.index import KBIndex, kind_of
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triples, names_of
 from fairseq_egd.nn.batching import Tokens
@@ -15,6 +15,7 @@ from fairseq_egd.nn.search import Hypothesis, Search
 from fairseq_egd.nn.splitting import MAX_TOKENS
 from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.nn.translator import Translator
+from fairseq_egd.text.values import kind_of
 
 
 class Draft(NamedTuple):

@@ -1,30 +1,26 @@
 """From a claim about spans to a triple in the KB's names and forms. The KB names things; it adds no fact."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from collections import Counter
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from fairseq_egd.extract.reading import Claim, Entity, Reading
-from fairseq_egd.kb.index import KBIndex, kind_of
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.triples import Triple, clean_text
 from fairseq_egd.kb.value_forms import ValueForms
 from fairseq_egd.nn.reader import Settings
 from fairseq_egd.pairing.grounding import Lexicon
-from fairseq_egd.pairing.grounding.variants import ending_of
 from fairseq_egd.text.dates import whole_date
 from fairseq_egd.text.mentions import Likeness, Span, likeness, without_qualifier
-from fairseq_egd.text.words import Words, is_number, name_words, words_of
+from fairseq_egd.text.variants import inflects, stems
+from fairseq_egd.text.words import name_words, words_of
 
 # How surely words are a name. What is less sure needs more from the KB.
 WHOLE = 3  # all of its words, inflected if the language does that
 USUAL = 2  # it lacks only a bracket, or the texts often write it so: it must play that role in the KB
 SHORTENED = 1  # a part of it, or how one text wrote it: the KB must hold the very triple
-STEM = 3  # letters that inflection leaves alone, at the least
-MOST_CANDIDATES = 50
-_LIST = re.compile(r", .* (or|and) ")
+MOST_CANDIDATES = 50  # names of each kind for one mention; more would only cost time
 
 
 class Linked(NamedTuple):
@@ -94,49 +90,24 @@ class Linker:
 
     def _look_up(self, written: str) -> dict[str, int]:
         words = name_words(written)
-        found = dict.fromkeys(self._shortened.get(words, ())[:MOST_CANDIDATES], SHORTENED)
+        found = dict.fromkeys(self.kb.named_before_comma.get(words, ())[:MOST_CANDIDATES], SHORTENED)
         if len(words) > 1 and words not in self.kb.named:
             # `Tarvo Works` may be `Tarvo Clock Works`, but `York` is not `New York`.
-            alike = self._longer.get(words[:2], []) + self._longer.get((words[0], words[-1]), [])
+            by_two = self.kb.named_by_two_words
+            alike = by_two.get(words[:2], []) + by_two.get((words[0], words[-1]), [])
             longer = (name for name in alike[:MOST_CANDIDATES] if likeness(written, name) == Likeness.PART)
             # Nor is `Hong Kong` all of `Hong Kong or Macau`.
             lacking = {"and", "or"} - set(words)
             found |= {name: SHORTENED for name in longer if lacking.isdisjoint(name_words(name))}
         if self.settings.inflected and words:
-            for name in self._by_stems.get(_stems(words), ())[:MOST_CANDIDATES]:
-                if _inflects(own := words_of(without_qualifier(name)), words):
+            for name in self.kb.named_by_stems.get(stems(words), ())[:MOST_CANDIDATES]:
+                if inflects(own := words_of(without_qualifier(name)), words):
                     found[name] = WHOLE if own == words_of(name) else USUAL
-        found |= dict.fromkeys(self._unqualified.get(words, ())[:MOST_CANDIDATES], USUAL)
+        found |= dict.fromkeys(self.kb.named_without_bracket.get(words, ())[:MOST_CANDIDATES], USUAL)
         for name, uses in self.settings.aliases.get(" ".join(words), {}).items():
             found[name] = max(USUAL if uses > 1 else SHORTENED, found.get(name, 0))
         # Of names that differ only in case or signs, the one written so is surest.
         return found | {name: WHOLE + 1 + (name == written) for name in self.kb.named.get(words, ())}
-
-    @cached_property
-    def _unqualified(self) -> dict[Words, list[str]]:
-        return _index((words_of(without_qualifier(n)), n) for n in self.kb.entities if n.endswith(")"))
-
-    @cached_property
-    def _shortened(self) -> dict[Words, list[str]]:
-        parted = (name for name in self.kb.entities if ", " in name and not _LIST.search(name))
-        return _index((words_of(name.partition(", ")[0]), name) for name in parted)
-
-    @cached_property
-    def _longer(self) -> dict[Words, list[str]]:
-        """Names of three words or more, by their first word with their second, and with their last."""
-        return _index(
-            ((words[0], other), name)
-            for words, names in self.kb.named.items()
-            if len(words) > 2
-            for other in {words[1], words[-1]}
-            for name in names
-            if kind_of(name) == "name" and not _LIST.search(name)
-        )
-
-    @cached_property
-    def _by_stems(self) -> dict[Words, list[str]]:
-        names = (name for name in self.kb.entities if kind_of(name) == "name")
-        return _index((_stems(words_of(without_qualifier(name))), name) for name in names)
 
 
 def _among_namesakes(end: _End, votes: Counter[tuple[str, str]], words: set[str]) -> _End:
@@ -160,21 +131,3 @@ def _choose(end: _End, players: dict[str, int]) -> str:
     """`players` are the names that the KB has in this role."""
     fitting = [name for name, sure in end.names.items() if sure >= WHOLE or sure == USUAL and name in players]
     return max(fitting, key=lambda name: (end.names[name], players.get(name, 0)), default=end.written)
-
-
-def _index(pairs: Iterable[tuple[Words, str]]) -> dict[Words, list[str]]:
-    index = defaultdict(list)
-    for key, name in pairs:
-        index[key].append(name)
-    return dict(index)
-
-
-def _stems(words: Words) -> Words:
-    return tuple(sorted(word if is_number(word) else word[:STEM] for word in words))
-
-
-def _inflects(own: Words, words: Words) -> bool:
-    """Whether these are a name's words with other endings, in any order: KBs often put a surname first."""
-    return all(
-        one == other or ending_of(one, other) for one, other in zip(sorted(own), sorted(words), strict=True)
-    )

@@ -2,39 +2,27 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import TypeVar
 
 from fairseq_egd.kb.triples import Triple
+from fairseq_egd.text.mentions import without_qualifier
+from fairseq_egd.text.values import Amount, as_amount, kind_of
+from fairseq_egd.text.variants import stems
 from fairseq_egd.text.words import Words, words_of
 
-Kind = Literal["date", "number", "name"]
+Key = TypeVar("Key")
+Item = TypeVar("Item")
+Pattern = tuple[str | None, str | None, str | None]  # a triple with None for "any"
 
-AMOUNT = re.compile(r"(?P<number>-?\d[\d.,]*(?:[eE][-+]?\d+)?)(?: ?\((?P<unit>[^()]*)\))?")
-_SHORT_UNIT = re.compile(r"(?P<number>-?\d[\d.,]*) (?P<unit>[^\W\dA-Z]{1,3})")
+_LIST = re.compile(r", .* (or|and) ")
+REUSE = 4  # times a value, on average
 FEW_VALUES = 8  # a relation with no more, each used again and again, takes its values from a closed set
 COMMON = 15  # subjects of a relation
 TYPICAL = 100  # of a relation's values, the commonest, show how it writes them
-
-
-def kind_of(name: str) -> Kind:
-    return (
-        "date" if re.fullmatch(r"\d{4}-\d\d-\d\d", name) else "number" if AMOUNT.fullmatch(name) else "name"
-    )
-
-
-class Amount(NamedTuple):
-    number: str
-    unit: str | None
-    bracketed: bool
-
-
-def as_amount(name: str) -> Amount | None:
-    match = AMOUNT.fullmatch(name) or _SHORT_UNIT.fullmatch(name)
-    return Amount(match["number"], match["unit"], "(" in name) if match else None
 
 
 @dataclass
@@ -47,7 +35,7 @@ class Usage:
     @cached_property
     def closed(self) -> bool:
         """Whether it is a slot such as `family friendly`, whose values texts may put in other words."""
-        return 0 < len(self.tails) <= min(FEW_VALUES, self.tails.total() / 4)
+        return 0 < len(self.tails) <= min(FEW_VALUES, self.tails.total() / REUSE)
 
     @cached_property
     def typical(self) -> list[str]:
@@ -60,8 +48,9 @@ class Usage:
 
 
 class KBIndex:
-    def __init__(self, triples: Collection[Triple]) -> None:
-        self.triples = triples
+    def __init__(self, triples: Sequence[Triple]) -> None:
+        """A fact's number is its place among the triples, which are distinct."""
+        self.facts = triples
 
     def usage(self, relation: str) -> Usage:
         return self.usages.get(relation) or Usage()
@@ -82,24 +71,27 @@ class KBIndex:
         )
 
     def relations_between(self, head: str, tail: str) -> list[str]:
-        return self._links.get(head, {}).get(tail, [])
+        return [self.facts[fact].relation for fact in self.tails.get(head, {}).get(tail, ())]
 
     def tails_of(self, head: str, relation: str) -> list[str]:
-        return [tail for tail, relations in self._links.get(head, {}).items() if relation in relations]
+        return [tail for tail in self.tails.get(head, ()) if relation in self.relations_between(head, tail)]
 
     def holds(self, triple: Triple) -> bool:
         return triple.relation in self.relations_between(triple.head, triple.tail)
 
     def facts_among(self, entities: Iterable[str]) -> list[Triple]:
-        """In time that does not depend on the entities' degrees."""
-        names = set(entities)
-        return sorted(
-            Triple(head, relation, tail)
-            for head in names & self._links.keys()
-            for tail in self._links[head].keys() & names
-            for relation in self._links[head][tail]
-            if head != tail
-        )
+        """Those between two different ones."""
+        facts = map(self.facts.__getitem__, self.numbers_among(set(entities)))
+        return sorted(fact for fact in facts if fact.head != fact.tail)
+
+    def numbers_among(self, names: Collection[str]) -> list[int]:
+        """Of the facts with both ends among the names, in time that does not depend on their degree."""
+        found: list[int] = []
+        for head in names:
+            if tails := self.tails.get(head):
+                for tail in tails.keys() & names:
+                    found += tails[tail]
+        return sorted(found)
 
     def spot(self, words: Words) -> Iterator[tuple[int, int, list[str]]]:
         """Each run of words that is all of a name: its first word, its last, and the names spelled so."""
@@ -111,7 +103,7 @@ class KBIndex:
     @cached_property
     def usages(self) -> dict[str, Usage]:
         usages: dict[str, Usage] = defaultdict(Usage)
-        for head, relation, tail in self.triples:
+        for head, relation, tail in self.facts:
             usages[relation].heads[head] += 1
             usages[relation].tails[tail] += 1
         return dict(usages)
@@ -120,19 +112,68 @@ class KBIndex:
     def entities(self) -> dict[str, set[str]]:
         """Each with the relations that it is a head of."""
         entities: dict[str, set[str]] = {}
-        for head, relation, tail in self.triples:
+        for head, relation, tail in self.facts:
             entities.setdefault(head, set()).add(relation)
             entities.setdefault(tail, set())
         return entities
 
     @cached_property
+    def relations(self) -> Counter[str]:
+        """Each with the number of its facts."""
+        return Counter(fact.relation for fact in self.facts)
+
+    @cached_property
+    def tails(self) -> dict[str, dict[str, tuple[int, ...]]]:
+        """The facts' numbers by head, and then by tail."""
+        tails: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
+        for number, (head, _, tail) in enumerate(self.facts):
+            tails[head][tail] = (*tails[head].get(tail, ()), number)
+        return dict(tails)
+
+    @cached_property
+    def facts_about(self) -> dict[str, list[int]]:
+        """The facts' numbers by tail."""
+        return _grouped((fact.tail, number) for number, fact in enumerate(self.facts))
+
+    @cached_property
+    def matching(self) -> dict[Pattern, list[Triple]]:
+        """The facts by their head, their relation, or their relation with one end."""
+
+        def patterns(head: str, relation: str, tail: str) -> tuple[Pattern, ...]:
+            return (head, None, None), (None, relation, None), (head, relation, None), (None, relation, tail)
+
+        return _grouped((pattern, fact) for fact in self.facts for pattern in patterns(*fact))
+
+    @cached_property
     def named(self) -> dict[Words, list[str]]:
         """The entities by their folded words."""
-        named = defaultdict(list)
-        for name in self.entities:
-            if words := words_of(name):
-                named[words].append(name)
-        return dict(named)
+        return _grouped((words, name) for name in self.entities if (words := words_of(name)))
+
+    @cached_property
+    def named_without_bracket(self) -> dict[Words, list[str]]:
+        return _grouped((words_of(without_qualifier(n)), n) for n in self.entities if n.endswith(")"))
+
+    @cached_property
+    def named_before_comma(self) -> dict[Words, list[str]]:
+        parted = (name for name in self.entities if ", " in name and not _LIST.search(name))
+        return _grouped((words_of(name.partition(", ")[0]), name) for name in parted)
+
+    @cached_property
+    def named_by_two_words(self) -> dict[Words, list[str]]:
+        """Names of three words or more, by their first word with their second, and with their last."""
+        return _grouped(
+            ((words[0], other), name)
+            for words, names in self.named.items()
+            if len(words) > 2
+            for other in {words[1], words[-1]}
+            for name in names
+            if kind_of(name) == "name" and not _LIST.search(name)
+        )
+
+    @cached_property
+    def named_by_stems(self) -> dict[Words, list[str]]:
+        names = (name for name in self.entities if kind_of(name) == "name")
+        return _grouped((stems(words_of(without_qualifier(name))), name) for name in names)
 
     @cached_property
     def _lengths(self) -> dict[str, set[int]]:
@@ -141,9 +182,9 @@ class KBIndex:
             lengths[words[0]].add(len(words))
         return lengths
 
-    @cached_property
-    def _links(self) -> dict[str, dict[str, list[str]]]:
-        links: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        for head, relation, tail in self.triples:
-            links[head].setdefault(tail, []).append(relation)
-        return links
+
+def _grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for key, item in pairs:
+        groups[key].append(item)
+    return dict(groups)

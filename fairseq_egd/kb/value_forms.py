@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from fairseq_egd.kb.index import Amount, KBIndex, as_amount
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.triples import clean_relation
-from fairseq_egd.text.dates import ISO, date_patterns, puts_month_first, read_date, write_date
+from fairseq_egd.text.dates import ISO, date_in, date_patterns, write_date
 from fairseq_egd.text.mentions import Span, overlap
 from fairseq_egd.text.numbers import Number, find_numbers, is_below_zero, plain
 from fairseq_egd.text.units import Unit, unit_at, units_in
+from fairseq_egd.text.values import Amount, as_amount
 from fairseq_egd.text.words import words_of
 
 USED = 0.2  # the share of a relation's values from which a form is one that the KB uses
+UNIT_REACH = 60  # characters after a number that may spell its unit
 
 
 class ValueForms:
@@ -24,11 +26,8 @@ class ValueForms:
 
     def date(self, written: str, relation: str, text: str) -> str | None:
         """None if the words are not a day. `text` may show the order of its days and months."""
-        if not read_date(written, self.language) and not read_date(written, self.language, True):
+        if not (day := date_in(text, written, self.language)):
             return None
-        day = read_date(written, self.language, puts_month_first(text))
-        day = day or read_date(written, self.language, not puts_month_first(text))
-        assert day
         patterns, typical = self._date_patterns(relation), self.kb.usage(relation).typical
         if not patterns:
             years = sum(bool(re.fullmatch(r"\d{4}", tail)) for tail in typical)
@@ -115,7 +114,7 @@ class ValueForms:
                 if self._unit_key(spelled) == unit.key:
                     return spelled
             return text[unit.start : unit.end]
-        following = clean_relation(text[number.end : number.end + 60]).lstrip("(")
+        following = clean_relation(text[number.end : number.end + UNIT_REACH]).lstrip("(")
         if written := [
             one for one in units if one and following.startswith(clean_relation(one).removesuffix("s"))
         ]:

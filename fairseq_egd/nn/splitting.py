@@ -1,51 +1,19 @@
-"""Fitting a vocabulary to the corpora, and the corpora to the lengths that training handles."""
+"""Cutting texts and lists down to the lengths that the networks handle."""
 
-import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
-from math import ceil, sqrt
+from itertools import accumulate, compress, groupby
+from math import ceil
 
-from fairseq_egd.errors import UserError
 from fairseq_egd.kb.grouping import connected_groups
-from fairseq_egd.kb.triples import Triple, Triples
-from fairseq_egd.nn.subwords import TAIL, Subwords, train_subwords
+from fairseq_egd.kb.triples import Triples
+from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.text.sentences import join_sentences, split_sentences
 from fairseq_egd.text.words import words_of
 
 MAX_TOKENS = 256  # a side, with the end marker
-PASSAGE_WORDS = 500
-FIXED_PIECES = TAIL + 1 + 256 + 1  # markers, bytes and the word boundary
-MAX_MERGES = 16_000
-SAMPLED = 200_000  # texts, and triples, that the vocabulary is learned from
-LINE = 1000  # characters; SentencePiece ignores lines over 4,192 bytes
-BATCH = 20_000
-
-
-def learn_subwords(
-    texts: Sequence[str], triples: Sequence[Triple], size: int | None, rng: random.Random
-) -> Subwords:
-    """Learn `size` pieces, or by default the alphabet plus a number that grows with the corpus."""
-    merges = min(MAX_MERGES, round(1.8 * sqrt(sum(map(len, texts)))))
-    texts, triples = (
-        rng.sample(texts, min(len(texts), SAMPLED)),
-        rng.sample(triples, min(len(triples), SAMPLED)),
-    )
-    # A relation is seen about as often in training as the texts state it, however small the KB is.
-    repeats = ceil(len(texts) / len(triples))
-    names = [name for head, relation, tail in triples for name in (head, tail, *[relation] * repeats)]
-    lines = [text[at : at + LINE] for text in (*texts, *names) for at in range(0, len(text), LINE)]
-    smallest = FIXED_PIECES + _alphabet_size(lines)
-    if size is not None and size < smallest:
-        raise UserError(f"--vocab-size {size} cannot hold this corpus's characters; give at least {smallest}")
-    return Subwords(train_subwords(lines, size or smallest + merges))
-
-
-def _alphabet_size(lines: Sequence[str]) -> int:
-    """A bound on the characters that get a piece each; SentencePiece spells the rarest in bytes."""
-    counts = sorted(Counter("".join(lines)).values(), reverse=True)
-    covered = 0.9999 * sum(counts)
-    return 1 + sum(total < covered for total in accumulate(counts))
+PASSAGE_WORDS = 500  # about a page, which grounding reads in a few pieces
+BATCH = 20_000  # encoded at a time, to bound memory
 
 
 def texts_fit(texts: Sequence[str], subwords: Subwords) -> Iterator[bool]:
@@ -117,16 +85,24 @@ def fit_lists(
             continue
         if len(triples) > 1:
             split["long lists split into connected parts"] += 1
-        fitted += _list_parts(triples, subwords, skipped)
+        parts = list_parts(triples, len(triples), subwords)
+        kept = list(compress(parts, lists_fit(parts, subwords)))
+        skipped += Counter({f"triples of over {MAX_TOKENS} subwords": len(parts) - len(kept)})
+        fitted += kept
     return fitted
 
 
-def _list_parts(triples: Triples, subwords: Subwords, skipped: Counter[str]) -> list[Triples]:
-    count = ceil(len(subwords.encode_lists([triples])[0]) / MAX_TOKENS)
-    if count == 1:
-        return [triples]
-    if len(triples) == 1:
-        skipped[f"triples of over {MAX_TOKENS} subwords"] += 1
-        return []
-    groups = connected_groups(triples, ceil(len(triples) / count))
-    return [part for group in groups for part in _list_parts(group, subwords, skipped)]
+def halves(triples: Triples) -> list[Triples]:
+    return connected_groups(triples, (len(triples) + 1) // 2)
+
+
+def list_parts(triples: Triples, size: int, subwords: Subwords) -> list[Triples]:
+    """Connected groups of at most `size` triples. Only a single triple may still be too long to read."""
+    groups = connected_groups(triples, size) if len(triples) > size else [triples] * bool(triples)
+    parts = []
+    for group in groups:
+        if len(group) == 1 or all(lists_fit([group], subwords)):
+            parts.append(group)
+        else:
+            parts += list_parts(group, (len(group) + 1) // 2, subwords)
+    return parts

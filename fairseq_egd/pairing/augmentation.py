@@ -11,6 +11,7 @@ from fairseq_egd.pairing.invented_names import Inventors
 from fairseq_egd.pairing.value_swapping import redraw_digits
 from fairseq_egd.text.mentions import Likeness, likeness, without_qualifier
 from fairseq_egd.text.sentences import space_after
+from fairseq_egd.text.values import is_value
 from fairseq_egd.text.words import is_unspaced
 
 Role = tuple[str, bool]  # a relation, and whether it is the head's side
@@ -81,13 +82,6 @@ def recased(one: Labelled, rng: random.Random) -> Labelled:
     case = rng.choice((str.upper, str.lower, str.title))
     return one.reworded(
         case(p) if isinstance(p, str) else p._replace(words=case(p.words)) for p in one.parts()
-    )
-
-
-def is_value(words: str) -> bool:
-    """A number, a date or a code."""
-    return any(map(str.isdecimal, words)) and sum(map(str.isalpha, words)) <= 3 * sum(
-        map(str.isdecimal, words)
     )
 
 

@@ -9,11 +9,12 @@ from functools import reduce
 from fairseq_egd.kb.labelled import Labelled, Named, Part
 from fairseq_egd.kb.triples import Triple, Triples
 from fairseq_egd.pairing import english_frames as english
-from fairseq_egd.pairing.augmentation import Variation, initials, is_value
+from fairseq_egd.pairing.augmentation import Variation, initials
 from fairseq_egd.pairing.clauses import Clause, clauses_of
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import usual_pronouns
 from fairseq_egd.text.languages import primary
+from fairseq_egd.text.values import is_value
 from fairseq_egd.text.words import words_of
 
 BY_NAME = 0.25  # of the statements are made from a relation's name, which rare relations need

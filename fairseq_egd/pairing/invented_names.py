@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
-from fairseq_egd.pairing.words import WORD
+from fairseq_egd.text.words import spans_of, written_words
 
 # Consonants and vowels, for letters and scripts that the KB may lack.
 LATIN = ("bcdfghjklmnpqrstvwxyz", "aeiou")
@@ -21,6 +21,10 @@ FOREIGN = (
 FOREIGN_SHARE, WHOLE_SHARE = 0.06, 0.3  # of words: in other letters, and taken whole from a known name
 POOL = 4096  # names of a script that lend their words and shapes
 LONGEST = 48  # characters of a known name that may stand in for another
+# A name is known, a known one with a new word, new words, a code, hyphenated or an acronym: each kind's
+# share, added to those before it.
+KNOWN, FRAMED, WORDS, CODE, HYPHENATED = 0.1, 0.4, 0.94, 0.955, 0.97
+PIECE = 5  # letters that a word lends, at most
 WORD_COUNTS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 5)
 
 
@@ -60,14 +64,14 @@ class Inventor:
         self.known = list(filter(can_stand_in, names))
         self._script = script
         self._lenders = rng.sample(self.known, min(POOL, len(self.known)))
-        self._words = [word for name in self._lenders for word in WORD.findall(name) if not word[0].isdigit()]
+        self._words = [word for name in self._lenders for word in written_words(name) if word[0].isalpha()]
         self._whole = [word.capitalize() for word in self._words if len(word) > 2]
         self._foreign = _foreign_words()
         self._frames = [
-            (name[: word.start()], name[word.end() :])
+            (name[:start], name[end:])
             for name in self._lenders
-            for word in WORD.finditer(name)
-            if word[0].isalpha() and word[0] != name and (name.islower() or not word[0].islower())
+            for start, end in spans_of(name)
+            if (word := name[start:end]).isalpha() and word != name and (name.islower() or not word.islower())
         ]
 
     @cached_property
@@ -77,10 +81,10 @@ class Inventor:
         letters = "".join(words).lower()
         # A small KB has few words to lend, so made-up ones fill the pool.
         alphabet = LATIN if self._script == "LATIN" or not letters else (letters, letters)
-        starts = [word[: rng.randint(1, 5)] for word in words]
-        ends = [word[-rng.randint(1, 5) :].lower() for word in words]
+        starts = [word[: rng.randint(1, PIECE)] for word in words]
+        ends = [word[-rng.randint(1, PIECE) :].lower() for word in words]
         made_up = max(POOL - len(words), len(words) // 2)
-        longest = 5 if max(map(len, words), default=2) > 1 else 2  # a character may be a whole word
+        longest = PIECE if max(map(len, words), default=2) > 1 else 2  # a character may be a whole word
         starts += [_syllables(alphabet, rng)[:longest] for _ in range(made_up)]
         ends += [_syllables(alphabet, rng)[:longest] for _ in range(made_up)]
         return [start.capitalize() for start in starts], ends
@@ -89,15 +93,15 @@ class Inventor:
         """A known name, a known name with one new word, or new words only."""
         draw = rng.random
         kind = draw()
-        if kind < 0.1 and self.known:
+        if kind < KNOWN and self.known:
             return self.known[int(draw() * len(self.known))]
-        if kind < 0.4 and self._frames:
+        if kind < FRAMED and self._frames:
             before, after = self._frames[int(draw() * len(self._frames))]
             return before + self._word(rng) + after
-        if kind > 0.97:
-            return self._word(rng)[:5].upper()
-        if kind > 0.94:
-            return f"{self._word(rng)}-{self._word(rng) if kind > 0.955 else int(1000 ** draw())}"
+        if kind > HYPHENATED:
+            return self._word(rng)[:PIECE].upper()
+        if kind > WORDS:
+            return f"{self._word(rng)}-{self._word(rng) if kind > CODE else int(1000 ** draw())}"
         name = self._word(rng)
         for _ in range(WORD_COUNTS[int(draw() * len(WORD_COUNTS))] - 1):
             name += " " + self._word(rng)

@@ -1,11 +1,11 @@
 """Triple lists for a flat graph, shaped like those that grounding finds in the texts."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 from fairseq_egd.kb.grouping import connected_groups
+from fairseq_egd.kb.index import KBIndex, Pattern
 from fairseq_egd.kb.triples import Triple, Triples
 
 FREE_STARTS = 0.2  # lists that start at any triple, so that relations no text states are seen too
@@ -20,25 +20,17 @@ def sample_lists(
     """Draw `count` connected lists from `flat`, each copying the links and relations of one in `found`."""
     if not flat:
         return []
-    graph = _Graph(rng.sample(flat, len(flat)), rng)
+    sampler = _Sampler(KBIndex(rng.sample(flat, len(flat))), rng)
     examples = rng.choices([triples for triples in found if triples] or PLAIN_SHAPES, k=count)
-    return [graph.imitate(max(connected_groups(example, len(example)), key=len)) for example in examples]
+    return [sampler.imitate(max(connected_groups(example, len(example)), key=len)) for example in examples]
 
 
-class _Graph:
-    def __init__(self, triples: Sequence[Triple], rng: random.Random) -> None:
-        self.rng = rng
-        # Triples by pattern, with None for "any".
-        self.matching: dict[tuple[str | None, ...], list[Triple]] = defaultdict(list)
-        by_relation = defaultdict(list)
-        for triple in triples:
-            head, relation, tail = triple
-            by_relation[relation].append(triple)
-            for pattern in (head, relation, None), (head, None, None), (None, relation, tail):
-                self.matching[pattern].append(triple)
+class _Sampler:
+    def __init__(self, kb: KBIndex, rng: random.Random) -> None:
+        self.rng, self.matching = rng, kb.matching
         # Starts take turns, which covers the graph sooner than drawing them would.
-        self.any_start = cycle(triples)
-        self.starts = {relation: cycle(group) for relation, group in by_relation.items()}
+        self.any_start = cycle(kb.facts)
+        self.starts = {relation: cycle(kb.matching[None, relation, None]) for relation in kb.relations}
 
     def imitate(self, shape: Triples) -> Triples:
         free = self.rng.random() < FREE_STARTS
@@ -65,7 +57,9 @@ class _Graph:
         self, head: str | None, relation: str, tail: str | None, chosen: list[Triple]
     ) -> Iterator[Triple]:
         """Triples linked to the chosen ones, those most like the wanted one first."""
-        alike = [(head, relation, None), (head, None, None)] if head else [(None, relation, tail)]
+        alike: list[Pattern] = (
+            [(head, relation, None), (head, None, None)] if head else [(None, relation, tail)]
+        )
         for pattern in (*alike, (chosen[0].head, None, None), (self.rng.choice(chosen).tail, None, None)):
             if triples := self.matching.get(pattern):
                 yield from self.rng.sample(triples, min(len(triples), TRIES + len(chosen)))

@@ -4,26 +4,22 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from fairseq_egd.kb.triples import Pair, Triple, Triples
+from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.triples import Pair, Triple
 from fairseq_egd.pairing.invented_names import Inventor, Inventors, can_stand_in
-from fairseq_egd.pairing.value_swapping import (
-    NUMERAL,
-    Slot,
-    Span,
-    is_value,
-    redraw_digits,
-    value_slot,
-    values,
-)
-from fairseq_egd.pairing.words import INSIDE_WORD, WORD
+from fairseq_egd.pairing.value_swapping import Slot, is_redrawn, redraw_digits, value_slot
+from fairseq_egd.text.mentions import Span
+from fairseq_egd.text.numerals import NUMERAL, meanings
+from fairseq_egd.text.words import spans_of, splits_word, words_of, written_words
 
 CHANGED = 0.8  # of the entities that can change; the rest keep known names among the new ones
 SAME_ROLE = 0.12  # of new names come from the same relation: the text, not memory, says which one it is
 CACHED_PAIRS = 100_000
 STEM = 4  # letters that a capitalised word shares with a name that it may be a form of
+CHANCE_WORD = 3  # letters of a lower-case name that a text may hold by chance
 WIDESPREAD = 3  # names that share a word before it stops pointing at one of them
 
 
@@ -41,29 +37,19 @@ class NameSwapper:
     changes where the text writes it differently.
     """
 
-    def __init__(self, lists: Sequence[Triples]) -> None:
-        triples = sorted({triple for triples in lists for triple in triples})
-        entities = dict.fromkeys(entity for head, _, tail in triples for entity in (head, tail))
-        names = [entity for entity in entities if not is_value(entity)]
-        self._known = set(names)
+    def __init__(self, kb: KBIndex) -> None:
+        self._kb = kb
+        names = [entity for entity in kb.entities if not is_redrawn(entity)]
         self._inventors = Inventors(name for name in names if not _is_code(name))
-        self._lengths = defaultdict(set)  # of the known names, by their first word
         uses: Counter[str] = Counter()
-        self._ordinary = set(WORD.findall(" ".join({relation for _, relation, _ in triples})))
+        self._ordinary = set(written_words(" ".join(kb.relations)))
         for name in names:
-            words = WORD.findall(name)
+            words = written_words(name)
             uses.update({word.lower() for word in words})
-            if words:
-                self._lengths[words[0]].add(len(name))
             if not name.islower():
                 self._ordinary.update(filter(str.islower, words))
         self._widespread = {word for word, count in uses.items() if count >= WIDESPREAD}
-        roles: dict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
-        for head, relation, tail in triples:
-            for name, is_head in (head, True), (tail, False):
-                if name in self._known and can_stand_in(name):
-                    roles[relation, is_head][name] = None
-        self._roles = {role: list(players) for role, players in roles.items()}
+        self._players = cache(self._stand_ins)
         self._plan = lru_cache(CACHED_PAIRS)(self._make_plan)
 
     def swap(self, pair: Pair, rng: random.Random) -> Pair:
@@ -91,7 +77,7 @@ class NameSwapper:
         roles = {}
         for head, relation, tail in sorted(triples):
             roles[head], roles[tail] = (relation, True), (relation, False)
-        amounts = [entity for entity in roles if is_value(entity)]
+        amounts = [entity for entity in roles if is_redrawn(entity)]
         names = [entity for entity in roles if entity not in amounts]
         mentions = self._mentions(names, text)
         # What is left of the text, and the entities that it must account for.
@@ -117,15 +103,15 @@ class NameSwapper:
                 start = text.find(name, start + len(name))
         if not found:
             return {}
-        for word in WORD.finditer(text):
-            for length in self._lengths.get(word[0], ()):
-                start = word.start()
-                if start + length <= len(text) and text[start : start + length] in self._known:
-                    found.append((start, start + length))
+        spans = spans_of(text)
+        for first, last, known in self._kb.spot(words_of(text)):
+            written = text[spans[first][0] : spans[last][1]]
+            if any(written in name and not is_redrawn(name) for name in known):
+                found.append((spans[first][0], spans[last][1]))
         claimed = bytearray(len(text))
         mentions = defaultdict(list)
         for start, end in sorted(set(found), key=lambda span: (span[0] - span[1], span[0])):
-            if not (claimed.count(1, start, end) or _splits_word(text, start) or _splits_word(text, end)):
+            if not (claimed.count(1, start, end) or splits_word(text, start) or splits_word(text, end)):
                 claimed[start:end] = b"\1" * (end - start)
                 if text[start:end] in names:
                     mentions[text[start:end]].append((start, end))
@@ -133,7 +119,7 @@ class NameSwapper:
 
     def _is_echoed(self, name: str, others: "_Words") -> bool:
         """Whether other words may refer to `name`, as "Bean" does to "Alan Bean" and "Italian" to "Italy"."""
-        for word in WORD.findall(name):
+        for word in written_words(name):
             lower = word.lower()
             if word.islower() and not name.islower():
                 continue
@@ -144,18 +130,26 @@ class NameSwapper:
                 return True
         return False
 
+    def _stand_ins(self, relation: str, is_head: bool) -> list[str]:
+        usage = self._kb.usage(relation)
+        return [
+            name
+            for name in (usage.heads if is_head else usage.tails)
+            if can_stand_in(name) and not is_redrawn(name)
+        ]
+
     def _drawer(
         self, name: str, role: tuple[str, bool], mentions: int
     ) -> Callable[[random.Random], list[str]]:
         if _is_code(name):
             return lambda rng: [redraw_digits(name, rng)] * (1 + mentions)
         inventor = self._inventors.for_name(name)
-        return partial(_draw_name, inventor, self._roles.get(role, ()), name.islower(), 1 + mentions)
+        return partial(_draw_name, inventor, self._players(*role), name.islower(), 1 + mentions)
 
 
 class _Words:
     def __init__(self, text: str) -> None:
-        self.words = set(WORD.findall(text))
+        self.words = set(written_words(text))
         self.stems = {word[:STEM].lower() for word in self.words if word[0].isupper()}
 
 
@@ -170,15 +164,13 @@ def _draw_name(
 
 def _stands_alone(name: str, text: str) -> bool:
     """False for a word like "no", which is there by chance, and for an "Inc." that also ends the text."""
-    return len(name) > (3 if name.islower() else 1) and not (name.endswith(".") and text.endswith(name))
+    return len(name) > (CHANCE_WORD if name.islower() else 1) and not (
+        name.endswith(".") and text.endswith(name)
+    )
 
 
 def _is_code(name: str) -> bool:
     return sum(map(str.isdigit, name)) > sum(map(str.isalpha, name))
-
-
-def _splits_word(text: str, at: int) -> bool:
-    return bool(INSIDE_WORD.match(text, at))
 
 
 def _blanked(text: str, spans: Iterable[Span]) -> str:
@@ -192,14 +184,14 @@ def _value_slots(
 ) -> list[Slot]:
     """The numbers and dates whose numerals no other entity of the pair has a claim on."""
     held = {
-        entity: {value for numeral in NUMERAL.findall(entity) for value in values(numeral)}
+        entity: {value for numeral in NUMERAL.findall(entity) for value in meanings(numeral)}
         for entity in (*amounts, *unplaced)
     }
     slots = []
     for entity in amounts:
         shared = {value for other in held if other != entity for value in held[other]}
         slot = value_slot(entity, text, numerals)
-        if slot and not any(shared & values(text[start:end]) for start, end in slot.spans):
+        if slot and not any(shared & meanings(text[start:end]) for start, end in slot.spans):
             slots.append(slot)
     return slots
 

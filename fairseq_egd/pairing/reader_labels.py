@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal, InvalidOperation
 
-from fairseq_egd.kb.index import KBIndex, as_amount
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.kb.triples import Pair, Triples, names_of
 from fairseq_egd.pairing.english_frames import AUXILIARIES
@@ -13,6 +13,7 @@ from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.text.dates import read_date
 from fairseq_egd.text.mentions import Span, acronyms, loose_mention, overlap, without_qualifier
 from fairseq_egd.text.numbers import find_numbers
+from fairseq_egd.text.values import as_amount
 from fairseq_egd.text.words import is_number, name_words, spans_of, words_of
 
 # Where grounding accounts for this much of a text, it is believed about what the text leaves out too, and

@@ -2,29 +2,24 @@
 
 import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-NUMERAL = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
-_DATE = re.compile(r"([12][0-9]{3})-([0-9]{2})-([0-9]{2})")
-# A numeral with a sign, a currency or a unit: -3.5, £30, 8820.0 (minutes).
-_QUANTITY = re.compile(rf"(\W{{0,2}})({NUMERAL.pattern})(%?| ?\([^()]*\)| [^0-9]+)")
-_CONVENTIONS = [
-    (
-        group,
-        mark,
-        re.compile(rf"(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:\{group}[0-9]{{3}})+)(?:\{mark}([0-9]+))?"),
-    )
-    for group, mark in (",.", ".,")
-]
+from fairseq_egd.text.mentions import Span
+from fairseq_egd.text.numerals import NumeralStyle, readings
+from fairseq_egd.text.values import DATE, as_quantity
+
 _COMPOUND = re.compile(r"[0-9][-–/:]|[-–/:][0-9]")
-MOST_DIGITS = 15
+MOST_DIGITS = 15  # that a float draws
+SMALL = 100  # a whole number below it may decide grammar, or stand twice by chance
+YEARS = range(1000, 2061)
+STAYS_A_YEAR = 0.7  # the chance for a number that looks like one
+LENGTH_CHANGES = (-1, 0, 0, 0, 0, 1)  # in digits
+DAYS = range(1, 29)  # of every month
 DAY_REACH = 24  # characters between a date's day and its year
 # An ending such as the "th" of "15th" depends on the number. These days can trade places and keep theirs.
 PLAIN_DAYS = (*range(4, 21), *range(24, 29))
-
-Span = tuple[int, int]
 
 
 class Slot(NamedTuple):
@@ -35,51 +30,22 @@ class Slot(NamedTuple):
     draw: Callable[[random.Random], Sequence[str]]
 
 
-class _Style(NamedTuple):
-    group: str  # between thousands
-    mark: str  # before the fraction
-    zeros: str  # after it
-
-    def write(self, whole: int, fraction: str) -> str:
-        digits = f"{whole:,}".replace(",", self.group) if self.group else str(whole)
-        return digits + self.mark + fraction + self.zeros
-
-
-def _readings(numeral: str) -> Iterator[tuple[tuple[int, str], _Style]]:
-    """What `numeral` means with a decimal point, and with a decimal comma."""
-    for group, mark, pattern in _CONVENTIONS:
-        if len(numeral) <= 2 * MOST_DIGITS and (match := pattern.fullmatch(numeral)):
-            whole, decimals = match[1], match[2] or ""
-            fraction = decimals.rstrip("0")
-            style = _Style(group * (group in whole), mark * bool(decimals), decimals[len(fraction) :])
-            yield (int(whole.replace(group, "")), fraction), style
-
-
-def values(numeral: str) -> set[tuple[int, str]]:
-    """Everything that `numeral` may mean, a day such as 05 included."""
-    return {value for value, _ in _readings(re.sub("^0+(?=[0-9])", "", numeral))}
-
-
-def is_value(entity: str) -> bool:
+def is_redrawn(entity: str) -> bool:
     """Whether `entity` is a date or a quantity, as opposed to a name or a code."""
-    quantity = _QUANTITY.fullmatch(entity)
-    if not quantity:
-        return bool(_DATE.fullmatch(entity))
-    unit = quantity[3]
-    return any(_readings(quantity[2])) and (unit.endswith(")") or unit == unit.lower())
+    return bool(as_quantity(entity) or DATE.fullmatch(entity))
 
 
 def value_slot(entity: str, text: str, numerals: Sequence[re.Match[str]]) -> Slot | None:
     """The slot for a date or quantity, given the text's numerals that are part of no name."""
-    if date := _DATE.fullmatch(entity):
-        return _date_slot(date, text, numerals)
-    quantity = _QUANTITY.fullmatch(entity)
-    assert quantity
-    value, style = next(_readings(quantity[2]))
+    if not (quantity := as_quantity(entity)):
+        date = DATE.fullmatch(entity)
+        return date and _date_slot(date, text, numerals)
+    before, numeral, after = quantity
+    value, style = next(readings(numeral))
     whole, fraction = value
-    found = [(at.span(), written) for at in numerals for read, written in _readings(at[0]) if read == value]
+    found = [(at.span(), written) for at in numerals for read, written in readings(at[0]) if read == value]
     styles = dict(reversed(found))
-    small = whole < 100 and not fraction
+    small = whole < SMALL and not fraction
     if (
         not styles
         or (small and (whole < 2 or len(styles) > 1))  # 1 decides grammar, and a second 3 may be another 3
@@ -87,7 +53,7 @@ def value_slot(entity: str, text: str, numerals: Sequence[re.Match[str]]) -> Slo
         or any(_is_attached(text, span) or (small and _has_ending(text, span)) for span in styles)
     ):
         return None
-    draw = partial(_draw_quantity, quantity[1], quantity[3], whole, len(fraction), (style, *styles.values()))
+    draw = partial(_draw_quantity, before, after, whole, len(fraction), (style, *styles.values()))
     return Slot(entity, list(styles), draw)
 
 
@@ -104,13 +70,13 @@ def _has_ending(text: str, span: Span) -> bool:
 
 
 def _draw_quantity(
-    before: str, after: str, old: int, decimals: int, styles: Sequence[_Style], rng: random.Random
+    before: str, after: str, old: int, decimals: int, styles: Sequence[NumeralStyle], rng: random.Random
 ) -> list[str]:
     draw = rng.random
-    if 1000 <= old <= 2100 and not decimals and draw() < 0.7:
+    if old in YEARS and not decimals and draw() < STAYS_A_YEAR:
         whole = _draw_year(rng)
     else:
-        digits = max(1, len(str(old)) + (-1, 0, 0, 0, 0, 1)[int(draw() * 6)])
+        digits = max(1, len(str(old)) + rng.choice(LENGTH_CHANGES))
         lowest = 10 ** (digits - 1) if digits > 1 else 0 if decimals else 2
         whole = lowest + int(draw() * (10**digits - lowest))
     fraction = ""
@@ -122,7 +88,7 @@ def _draw_quantity(
 
 
 def _draw_year(rng: random.Random) -> int:
-    return 2060 - int(rng.random() ** 2 * 1060)  # recent years are the commoner ones
+    return YEARS[-1 - int(rng.random() ** 2 * len(YEARS))]  # recent years are the commoner ones
 
 
 def _date_slot(date: re.Match[str], text: str, numerals: Sequence[re.Match[str]]) -> Slot | None:
@@ -139,14 +105,14 @@ def _date_slot(date: re.Match[str], text: str, numerals: Sequence[re.Match[str]]
     choices: Sequence[int] = (day,)
     if len(days) == len(years) == 1 and day != month and abs(days[0].start() - years[0].start()) <= DAY_REACH:
         ending = _has_ending(text, days[0].span())
-        choices = range(1, 29) if not ending else PLAIN_DAYS if day in (*PLAIN_DAYS, 29, 30) else choices
+        choices = DAYS if not ending else PLAIN_DAYS if day in (*PLAIN_DAYS, 29, 30) else choices
         spans.append(days[0].span())
         forms.append("{1:02}" if days[0][0][0] == "0" or _is_attached(text, days[0].span()) else "{1}")
     return Slot(date[0], spans, partial(_draw_date, (f"{{0}}-{date[2]}-{{1:02}}", *forms), choices))
 
 
 def _draw_iso_date(mentions: int, rng: random.Random) -> list[str]:
-    date = f"{_draw_year(rng)}-{1 + int(rng.random() * 12):02}-{1 + int(rng.random() * 28):02}"
+    date = f"{_draw_year(rng)}-{rng.randint(1, 12):02}-{rng.choice(DAYS):02}"
     return [date] * (1 + mentions)
 
 

@@ -2,18 +2,21 @@
 
 import datetime
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
 from babel.dates import format_date
 
 from fairseq_egd.text.languages import locale_of
+from fairseq_egd.text.words import spans_of
 
 ISO = "{y}-{MM}-{dd}"
 _NUMERIC = re.compile(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]\d{4}(?!\d)")
 _IN_FIGURES = re.compile(rf"{_NUMERIC.pattern}|(?<!\d)\d{{4}}-\d\d-\d\d(?!\d)")
 _FIELDS = ("y", "MMMM", "MMM", "MM", "dd", "M", "d")  # as in Unicode's date patterns
 LONGEST = 40  # characters
+WORD_COUNTS = range(3, 6)  # from `3 May 1983` to `3 de mayo de 1983`
 
 
 def whole_date(span: tuple[int, int], text: str) -> tuple[int, int]:
@@ -38,6 +41,27 @@ def read_date(written: str, language: str, month_first: bool = False) -> datetim
     order = "YMD" if lengths[0] == 4 else "MDY" if month_first else "DMY"
     moment = _parser(language, order).get_date_data(written).date_obj
     return moment.date() if moment else None
+
+
+def date_in(text: str, written: str, language: str) -> datetime.date | None:
+    """The day that these words of a text are, if possible in the text's own order of day and month."""
+    if not (either := read_date(written, language) or read_date(written, language, True)):
+        return None
+    return read_date(written, language, puts_month_first(text)) or either
+
+
+def find_dates(text: str, language: str) -> Iterator[tuple[int, int]]:
+    """The span of each whole date, which begins or ends with its year."""
+    spans, done = spans_of(text), 0
+    for at in (at for at, span in enumerate(spans) if re.fullmatch(r"\d{4}", text[slice(*span)])):
+        runs = (run for count in WORD_COUNTS for run in ((at + 1 - count, at), (at, at + count - 1)))
+        for first, last in runs:
+            if done <= first and last < len(spans):
+                start, end = spans[first][0], spans[last][1]
+                if date_in(text, text[start:end], language):
+                    yield start, end
+                    done = last + 1
+                    break
 
 
 @cache

@@ -1,16 +1,17 @@
 """How two mentions of a name may relate, and where a text has a name only in part."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from enum import IntEnum
-from functools import lru_cache
-from os.path import commonprefix
 
-from fairseq_egd.text.words import Words, is_number, name_words
+from fairseq_egd.text.variants import resembles
+from fairseq_egd.text.words import Words, name_words, spans_of, words_of
 
 Span = tuple[int, int]  # characters, as in `text[start:end]`
 
 LEAST_SHARE = 0.4  # of a name's letters, for words to be a loose mention of it
+GAP = 3  # words from one of them to the next, at most
+_WITHIN_NAME = re.compile(r"\s*[-–'’&/]?\s*")
 _TITLE = re.compile(r"(?:Mrs?|Ms|Dr|Prof)\.? ")
 _ABBREVIATED = re.compile(r"(?:\b[^\W\d]\.[^\W\d]{1,2}|[ ,](?:Ltd|Inc|Co|Corp|Bros|Jr|Sr))$")
 
@@ -25,6 +26,10 @@ class Likeness(IntEnum):
 def overlap(one: tuple, other: tuple) -> bool:
     """Whether two things that begin with a start and an end share a character."""
     return one[0] < other[1] and other[0] < one[1]
+
+
+def inside(inner: tuple, outer: tuple) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1] and inner[:2] != outer[:2]
 
 
 def without_qualifier(name: str) -> str:
@@ -61,18 +66,6 @@ def likeness(short: str, full: str) -> Likeness:
     return Likeness.PART if part and all(word in rest for word in part) else Likeness.NONE
 
 
-@lru_cache(maxsize=1 << 16)
-def resembles(word: str, other: str) -> bool:
-    """The same but for an ending, or for one letter of a long word."""
-    if word == other or word[0] != other[0] or is_number(word):
-        return word == other
-    shorter, longer = sorted((len(word), len(other)))
-    start = len(commonprefix((word, other)))
-    if start >= max(3, shorter - 2, longer - 4) and longer > 3 and (start > 3 or shorter <= 5):
-        return True
-    return shorter >= 5 and start + len(commonprefix((word[::-1], other[::-1]))) >= longer - 1
-
-
 def loose_mention(wanted: Sequence[str], words: Words, free: Sequence[bool]) -> tuple[int, int] | None:
     """The first and last of the free words that have most of a name's, inflected or in another order."""
     own = set(wanted)
@@ -81,9 +74,23 @@ def loose_mention(wanted: Sequence[str], words: Words, free: Sequence[bool]) -> 
     for first, _ in hits:
         found, last = set(), first
         for at, word in hits:
-            if first <= at <= last + 3 and word not in found and all(free[last:at]):
+            if first <= at <= last + GAP and word not in found and all(free[last:at]):
                 found.add(word)
                 last = at
         if (letters := sum(map(len, found))) > least:
             best, least = (first, last), letters
     return best
+
+
+def capitalised_runs(text: str, ordinary: Container[str]) -> list[Span]:
+    """Runs of words that look like a name. An `ordinary` word that opens a sentence does not."""
+    runs: list[Span] = []
+    last, before = 0, ""
+    for word, (start, end) in zip(words_of(text), spans_of(text), strict=True):
+        gap = text[last:start]
+        if text[start].isupper() and not (word in ordinary and (not last or re.search("[.!?:]", gap))):
+            after_initial = len(before) == 1 and gap.rstrip() == "."
+            joins = runs and runs[-1][1] == last and (after_initial or _WITHIN_NAME.fullmatch(gap))
+            runs.append((runs.pop()[0] if joins else start, end))
+        last, before = end, word
+    return runs

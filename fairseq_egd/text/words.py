@@ -29,8 +29,19 @@ _WORD = regex.compile(
 _INSIDE_WORD = regex.compile(
     rf"(?<={_LETTER}\p{{M}}*){_LETTER}|\p{{M}}|(?<=\d[.,]?)\d|(?<=\d)[.,]\d", regex.V1
 )
+_BETWEEN_SPACES = regex.compile(rf"[^\s{_UNSPACED}]+|[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f. ]")
 _NUMBER = re.compile(r"(-?)([\d.,]+)(?:e([-+]?\d+))?")
+
+
+def written_words(text: str) -> list[str]:
+    """The words as they stand, unfolded."""
+    return _WORD.findall(text)
+
+
+def split_at_spaces(text: str) -> list[str]:
+    """Words with their punctuation."""
+    return _BETWEEN_SPACES.findall(text)
 
 
 def words_of(text: str) -> Words:

@@ -13,7 +13,6 @@ from fairseq_egd.extract.as_translator import as_labelled, draw_facts
 from fairseq_egd.formats.list_lines import format_list
 from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.kb.labelled import Labelled
-from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Pair, Triple, Triples
 from fairseq_egd.nn.batching import Example
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
@@ -157,9 +156,7 @@ class DualLoop(PassSchedule):
             pairs = self.draw(self.grounded_and_given, self.size, epoch - 1, "pairs")
             extracted = extractor.decode(subwords.encode_texts([pair.text for pair in pairs]))
             judge = Judge(self.snapshot(KB2TXT), subwords, TXT2KB)
-            mended = repair(
-                pairs, list(map(subwords.decode_list, extracted)), judge, self._names, self._lexicon
-            )
+            mended = repair(pairs, list(map(subwords.decode_list, extracted)), judge, self.kb, self._lexicon)
             mended = [old if old in true else new for old, new in zip(pairs, mended, strict=True)]
             log.info(f"repaired {sum(map(operator.ne, pairs, mended)):,} of {len(pairs):,} grounded pairs")
             self._repaired = epoch, mended
@@ -226,10 +223,6 @@ class DualLoop(PassSchedule):
         rows = [[one._asdict(), some] for one, some in zip(proposals, rewards, strict=True)]
         mean = sum(map(sum, rewards)) / max(1, sum(map(len, rewards)))
         return mean, [rows[at::batches] for at in range(batches)]
-
-    @cached_property
-    def _names(self) -> Names:
-        return Names.from_json(self.model.names_json)
 
     @cached_property
     def _lexicon(self) -> Lexicon:

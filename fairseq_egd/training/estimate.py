@@ -26,7 +26,7 @@ PRIOR = 10.0  # how firmly the confidence keeps to the reader's own, in units of
 
 def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, Any]:
     """Set the reader's calibration, and say how it does on the facts that no training text states."""
-    kb = KBIndex([triple for triple in corpus.kb.triples if triple not in corpus.hidden])
+    kb = KBIndex([triple for triple in corpus.kb.facts if triple not in corpus.hidden])
     found = ReaderExtractor(reader, kb, corpus.lexicon).candidates([one.text for one in corpus.held])
     rows = [
         (candidate.signs, *_verdict(candidate, one, corpus.kb))

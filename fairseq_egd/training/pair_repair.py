@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fairseq_egd.kb.names import Names
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.triples import Pair, Triple, Triples
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.training.rewards import Judge
@@ -12,14 +12,14 @@ KEEP_GROUNDED, ADD_EXTRACTED = 0.5, 0.8
 
 
 def repair(
-    pairs: Sequence[Pair], extracted: Sequence[Triples], judge: Judge, names: Names, lexicon: Lexicon
+    pairs: Sequence[Pair], extracted: Sequence[Triples], judge: Judge, kb: KBIndex, lexicon: Lexicon
 ) -> list[Pair]:
     """Keep what both propose for a text, and let the generator's reward settle the rest."""
     disputes = {}
     for at, (pair, proposed) in enumerate(zip(pairs, extracted, strict=True)):
         doubted = [triple for triple in pair.triples if triple not in proposed]
         new = [
-            triple for triple in dict.fromkeys(proposed) if triple not in pair.triples and names.holds(triple)
+            triple for triple in dict.fromkeys(proposed) if triple not in pair.triples and kb.holds(triple)
         ]
         if doubted or new:
             disputes[at] = doubted, new

@@ -16,7 +16,9 @@ from fairseq_egd.errors import UserError
 from fairseq_egd.extract.as_translator import ReaderAsTranslator
 from fairseq_egd.extract.extractor import ReaderExtractor
 from fairseq_egd.formats.prepared import Prepared
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
+from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Pair
 from fairseq_egd.nn.batching import Example, Tokens, split_evenly
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
@@ -200,8 +202,14 @@ class PassSchedule(ABC):
         )
 
     @cached_property
+    def kb(self) -> KBIndex:
+        return (
+            self._labelled.kb if self._labelled else KBIndex(Names.from_json(self.data.names_json()).triples)
+        )
+
+    @cached_property
     def _swapper(self) -> NameSwapper:
-        return NameSwapper(self.lists)
+        return NameSwapper(self.kb)
 
     @cached_property
     def _mean_target(self) -> dict[str, float]:

@@ -13,7 +13,7 @@ from fairseq_egd.pairing.clauses import Clause, clauses_of
 from fairseq_egd.pairing.english_frames import AUXILIARIES, PREPOSITIONS
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED
-from fairseq_egd.text.mentions import resembles
+from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import name_words, words_of
 
 KEPT = 3  # for each relation

@@ -10,13 +10,13 @@ from fairseq_egd.describe.leftovers import Word, leftovers
 from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.slots import fillable, marked_list, marked_text, marks_for, written_list
 from fairseq_egd.describe.style import Style
-from fairseq_egd.kb.index import kind_of
 from fairseq_egd.kb.labelled import Labelled, Mention, Named, Part
 from fairseq_egd.kb.triples import Pair, Triples, names_of
 from fairseq_egd.pairing.pronouns import GENDERS, gendered_mentions
 from fairseq_egd.text.english import article_for
 from fairseq_egd.text.mentions import Span, overlap
 from fairseq_egd.text.sentences import full_stop_for, split_sentences
+from fairseq_egd.text.values import kind_of
 from fairseq_egd.training.reader_examples import ReaderCorpus
 
 CACHED = 100_000  # texts

@@ -19,21 +19,14 @@ from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Entry, Pair, Triple, Triples, clean_text
-from fairseq_egd.nn.splitting import (
-    MAX_TOKENS,
-    fit_lists,
-    fit_texts,
-    learn_subwords,
-    lists_fit,
-    passages,
-    texts_fit,
-)
+from fairseq_egd.nn.splitting import MAX_TOKENS, fit_lists, fit_texts, lists_fit, passages, texts_fit
 from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.pairing.grounding import ground
 from fairseq_egd.pairing.held_out import hold_out
 from fairseq_egd.pairing.list_sampling import sample_lists
 from fairseq_egd.pairing.reader_labels import Labeller
 from fairseq_egd.training.corpora import Corpora, Sources, read_corpora
+from fairseq_egd.training.vocabulary import learn_subwords
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")

@@ -12,18 +12,19 @@ import numpy as np
 
 from fairseq_egd.extract.reading import token_span
 from fairseq_egd.formats.prepared import Prepared
-from fairseq_egd.kb.index import KBIndex, kind_of
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.reader import SAME, WIDEST, Label, Reader, Settings
 from fairseq_egd.nn.reader_loss import Lesson
-from fairseq_egd.pairing.augmentation import Variation, fullest_mentions, is_value, recased
+from fairseq_egd.pairing.augmentation import Variation, fullest_mentions, recased
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.hard_examples import HardExamples
 from fairseq_egd.pairing.held_out import hidden_facts, hold_out
 from fairseq_egd.pairing.reader_labels import Labeller
 from fairseq_egd.text.mentions import without_full_stop
+from fairseq_egd.text.values import is_value, kind_of
 from fairseq_egd.text.words import words_of
 
 log = logging.getLogger(__name__)

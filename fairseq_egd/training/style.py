@@ -9,12 +9,11 @@ from statistics import fmean
 from fairseq_egd.describe.lead_words import leads_in, learn_leads
 from fairseq_egd.describe.ordering import learn_order
 from fairseq_egd.describe.style import Habit, Style, article_keys, qualifier_of
-from fairseq_egd.kb.index import AMOUNT
 from fairseq_egd.kb.labelled import Labelled
-from fairseq_egd.pairing.augmentation import is_value
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import usual_pronouns
 from fairseq_egd.text.dates import date_patterns
+from fairseq_egd.text.values import AMOUNT, is_value
 from fairseq_egd.text.words import words_of
 from fairseq_egd.training.phrases import learn_phrases
 

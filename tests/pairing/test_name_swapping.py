@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from fairseq_egd.formats.list_lines import parse_list
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.triples import Pair
 from fairseq_egd.pairing.name_swapping import NameSwapper
 
@@ -13,7 +14,7 @@ KB = "Aarhus University | city | Aarhus ; Bank of Kelby | owner | Mira Holt ; М
 
 def swaps(triples, text, times=200):
     pair = Pair(parse_list(triples), text, 0.5)
-    swapper, rng = NameSwapper([parse_list(KB), pair.triples]), random.Random(0)
+    swapper, rng = NameSwapper(KBIndex(parse_list(KB) + pair.triples)), random.Random(0)
     return [swapper.swap(pair, rng) for _ in range(times)]
 
 
@@ -123,9 +124,13 @@ def test_new_names_vary_in_length_and_script_and_follow_the_old_one():
 def test_a_cached_plan_gives_what_a_fresh_one_does_in_any_triple_order():
     triples = parse_list("Ada Varn | home | Dunby ; Dunby | population | 4100")
     pair = Pair(triples, "Ada Varn lives in Dunby, a town of 4,100.")
-    used = NameSwapper([triples])
+    used = NameSwapper(KBIndex(triples))
     used.swap(pair._replace(triples=triples[::-1]), random.Random(9))
-    assert used.swap(pair, random.Random(1)) == NameSwapper([triples]).swap(pair, random.Random(1)) != pair
+    assert (
+        used.swap(pair, random.Random(1))
+        == NameSwapper(KBIndex(triples)).swap(pair, random.Random(1))
+        != pair
+    )
 
 
 def test_any_pair_is_accepted():
@@ -151,7 +156,7 @@ def test_any_pair_is_accepted():
     def some(most):
         return rng.choice(("", " ", " ")).join(rng.choices(parts, k=rng.randint(1, most)))
 
-    swapper = NameSwapper([parse_list(KB)])
+    swapper = NameSwapper(KBIndex(parse_list(KB)))
     for _ in range(1500):
         triples = parse_list(" ; ".join(f"{some(2)} | r | {some(2)}" for _ in range(2)))
         new = swapper.swap(Pair(triples, some(8)), rng).triples

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from fairseq_egd.text.dates import date_patterns, puts_month_first, read_date, write_date
+from fairseq_egd.text.dates import date_patterns, find_dates, puts_month_first, read_date, write_date
 from fairseq_egd.text.mentions import Likeness, likeness, with_full_stop
 from fairseq_egd.text.numbers import find_numbers, plain
 from fairseq_egd.text.units import unit_at
@@ -91,3 +91,17 @@ def test_short_forms_and_abbreviations():
         with_full_stop((0, len(name)), f"{name}.")[1] - len(name)
         for name in ("Tarvo Ltd", "Oslo F.C", "Oslo")
     ] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "dates"),
+    [
+        ("on March 4th, 1950 and 2001-02-03", ["March 4th, 1950", "2001-02-03"]),
+        ("23.07.1927 or 12/25/1990", ["23.07.1927", "12/25/1990"]),
+        ("He left on the 8th of July, 1961.", ["8th of July, 1961"]),
+        ("31 February 1950", []),
+        ("in 1950, 3 of them had 4", []),
+    ],
+)
+def test_dates_are_found_whole(text, dates):
+    assert [text[start:end] for start, end in find_dates(text, "en")] == dates

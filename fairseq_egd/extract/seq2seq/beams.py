@@ -18,7 +18,7 @@ class Reading(NamedTuple):
     length: int
 
 
-class Translators:
+class BeamReader:
     def __init__(self, extractor: Translator, subwords: Subwords, search: Search) -> None:
         self._extractor, self.subwords, self._search = extractor, subwords, search
 

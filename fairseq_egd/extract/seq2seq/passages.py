@@ -1,33 +1,13 @@
-"""Cutting inputs down to what the Transformers were trained on."""
+"""Cutting a text down to what a seq2seq extractor was trained on."""
 
 from collections import Counter
 
-from fairseq_egd.kb.grouping import connected_groups
-from fairseq_egd.kb.triples import Triples
-from fairseq_egd.nn.splitting import MAX_TOKENS, fit_texts
+from fairseq_egd.nn.splitting import fit_texts
 from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.text.mentions import Span
 from fairseq_egd.text.sentences import split_sentences
 
-
-def list_fits(triples: Triples, subwords: Subwords) -> bool:
-    return len(subwords.encode_lists([triples])[0]) <= MAX_TOKENS
-
-
-def halves(triples: Triples) -> list[Triples]:
-    return connected_groups(triples, (len(triples) + 1) // 2)
-
-
-def list_parts(triples: Triples, size: int, subwords: Subwords) -> list[Triples]:
-    """Connected groups of at most `size` triples. Only a single triple may still be too long to read."""
-    groups = connected_groups(triples, size) if len(triples) > size else [triples] * bool(triples)
-    parts = []
-    for group in groups:
-        if len(group) == 1 or list_fits(group, subwords):
-            parts.append(group)
-        else:
-            parts += list_parts(group, (len(group) + 1) // 2, subwords)
-    return parts
+LONGEST_WHOLE, LONGEST_RUN = 4, 1.5  # times the average text
 
 
 def text_parts(text: str, subwords: Subwords, language: str) -> list[Span]:
@@ -47,13 +27,13 @@ def passages(text: str, subwords: Subwords, language: str, size: int, words: flo
     """
     sentences = split_sentences(text, language)
     runs: list[Span] = []
-    if len(sentences) <= size + 1 and len(text.split()) <= 4 * words:
+    if len(sentences) <= size + 1 and len(text.split()) <= LONGEST_WHOLE * words:
         runs = [(sentences[0][0], sentences[-1][1])] if sentences else []
     else:
         held = 0
         for start, end in sentences:
             first = runs[-1][0] if runs else 0
-            if 0 < held < (size + 1) // 2 and len(text[first:end].split()) <= 1.5 * words:
+            if 0 < held < (size + 1) // 2 and len(text[first:end].split()) <= LONGEST_RUN * words:
                 runs[-1], held = (first, end), held + 1
             else:
                 runs.append((start, end))

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from fairseq_egd.extract.results import Fact
-from fairseq_egd.extract.seq2seq.beams import Translators
+from fairseq_egd.extract.seq2seq.beams import BeamReader
 from fairseq_egd.extract.seq2seq.passages import text_parts
 from fairseq_egd.kb.triples import clean_text
 
 
-def extract_plainly(texts: Sequence[str], translators: Translators, language: str) -> list[list[Fact]]:
+def extract_plainly(texts: Sequence[str], beam_reader: BeamReader, language: str) -> list[list[Fact]]:
     parts = [
-        [clean_text(text[start:end]) for start, end in text_parts(text, translators.subwords, language)]
+        [clean_text(text[start:end]) for start, end in text_parts(text, beam_reader.subwords, language)]
         for text in texts
     ]
-    readings = iter(translators.read([part for some in parts for part in some]))
+    readings = iter(beam_reader.read([part for some in parts for part in some]))
     found = []
     for some in parts:
         best = [reading for _ in some for reading in next(readings)[:1]]

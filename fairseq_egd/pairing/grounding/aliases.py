@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fairseq_egd.pairing.grounding.cover import Cover
 from fairseq_egd.pairing.grounding.lexicon import Lexicon
-from fairseq_egd.pairing.grounding.lists import Graph
+from fairseq_egd.pairing.grounding.lists import ListedKB
 from fairseq_egd.pairing.grounding.masks import PLACE, positions
 from fairseq_egd.text.words import Words, is_number, words_of
 
@@ -28,8 +28,8 @@ class Alias(NamedTuple):
     name: str
 
 
-def learn_aliases(covers: Sequence[Cover], graph: Graph, lexicon: Lexicon) -> list[Alias]:
-    corpus = _Corpus(covers, graph, lexicon)
+def learn_aliases(covers: Sequence[Cover], kb: ListedKB, lexicon: Lexicon) -> list[Alias]:
+    corpus = _Corpus(covers, kb, lexicon)
     found = sorted(chain(corpus.shortened(), corpus.implied(), corpus.displacing()))
     shares = {(phrase, name): share for share, phrase, name in found if share >= LEAST_SHARE}
     return [
@@ -49,8 +49,8 @@ def _keeps_numbers(phrase: Words, name: str) -> bool:
 
 
 class _Corpus:
-    def __init__(self, covers: Sequence[Cover], graph: Graph, lexicon: Lexicon) -> None:
-        self._covers, self._graph, self._lexicon = covers, graph, lexicon
+    def __init__(self, covers: Sequence[Cover], kb: ListedKB, lexicon: Lexicon) -> None:
+        self._covers, self._kb, self._lexicon = covers, kb, lexicon
         self._stated = [
             {name for option in cover.chosen for name in (option.head, option.tail)} for cover in covers
         ]
@@ -98,12 +98,12 @@ class _Corpus:
             {name for name, spot in cover.options.reading.spots.items() if spot.whole}
             for cover in self._covers
         ]
-        tails = self._graph.tails
+        tails = self._kb.tails
         subjects = [
             [name for name in stated | named if 0 < len(tails.get(name, ())) <= MOST_TAILS]
             for stated, named in zip(self._stated, wholes, strict=True)
         ]
-        rates = _naming_rates(subjects, wholes, self._graph)
+        rates = _naming_rates(subjects, wholes, self._kb)
         due = [_likeliest([rates[head] for head in heads if head in rates]) for heads in subjects]
         anywhere = Counter(chain.from_iterable(due))
         for phrase, holders in self._holders.items():
@@ -155,15 +155,15 @@ class _Corpus:
 
 
 def _naming_rates(
-    subjects: Sequence[list[str]], named: Sequence[set[str]], graph: Graph
+    subjects: Sequence[list[str]], named: Sequence[set[str]], kb: ListedKB
 ) -> dict[str, dict[str, float]]:
     """For each head, how often a text about it names each tail. Only tails of several heads are of use."""
     texts = Counter(chain.from_iterable(subjects))
     rates: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for heads, names in zip(subjects, named, strict=True):
-        shared = {name for name in names if len(graph.facts_about.get(name, ())) >= LEAST_SUBJECTS}
+        shared = {name for name in names if len(kb.facts_about.get(name, ())) >= LEAST_SUBJECTS}
         for head in heads:
-            for tail in shared & graph.tails[head].keys():
+            for tail in shared & kb.tails[head].keys():
                 rates[head][tail] += 1 / (texts[head] + 1)
     return rates
 

@@ -35,7 +35,7 @@ def align(cover: Cover, lexicon: Lexicon, use_pronouns: bool) -> Alignment:
         return Alignment()  # names side by side, in a text about something else
     chosen.sort(key=lambda option: _lowest_bit(options.ends[option.tail].firm or option.wording))
     return Alignment(
-        tuple([options.graph.facts[option.fact] for option in chosen]),
+        tuple([options.kb.facts[option.fact] for option in chosen]),
         tuple([round(_confidence(option, cover) * scale, 3) for option in chosen]),
         round((1 - missed / (content or 1)) * scale, 3),
     )
@@ -80,10 +80,10 @@ def _unexplained(chosen: Sequence[Option], options: Options, lexicon: Lexicon) -
 
 def _about_unnamed_subject(options: Options, lexicon: Lexicon) -> list[Option]:
     """`He was born in Wheeler`: worded facts that account for the whole text and fit one head only."""
-    graph = options.graph
+    kb = options.kb
     by_head: dict[str, dict[str, Option]] = {}
     for tail, spot in options.spots.items():
-        facts = graph.facts_about.get(tail, ())
+        facts = kb.facts_about.get(tail, ())
         if spot.whole and spot.cost < 1 and len(facts) <= FEW_HEADS:
             for option in sorted(map(options.__getitem__, facts), key=_wording_margin):
                 if option.head not in options.spots and option.wording.bit_count() >= CLEAR_WORDING * PER_NAT:

@@ -79,7 +79,7 @@ def _assemble(options: Options, use_companions: bool) -> tuple[list[Option], flo
         if best is None:
             break
         chosen.append(best)
-        if use_companions and (others := options.graph.companions(best.fact)):
+        if use_companions and (others := options.kb.companions(best.fact)):
             companions.append(others)
         heads.add(best.head)
         tails.add(best.tail)
@@ -113,18 +113,18 @@ def _join(group: dict[str, str], head: str, tail: str) -> None:
 def _better_lists(
     options: Options, assembled: list[Option], prior: float
 ) -> list[tuple[float, list[Option]]]:
-    graph, trust = options.graph, options.model.list_trust
+    kb, trust = options.kb, options.model.list_trust
     # A list gets a vote for each fact that is in the text, and another if that fact was chosen.
-    postings = [graph.lists_of.get(option.fact, ()) for option in options.named + assembled]
+    postings = [kb.lists_of.get(option.fact, ()) for option in options.named + assembled]
     votes = Counter(chain.from_iterable(lists for lists in postings if len(lists) <= BUSY))
     least = len(assembled)
     ranked = sorted(
-        [(len(graph.lists[index]) / 2 - count, index) for index, count in votes.items() if count >= least]
+        [(len(kb.lists[index]) / 2 - count, index) for index, count in votes.items() if count >= least]
     )
     to_beat = options.likelihood(assembled) - prior
     better = []
     for _, index in ranked[:LISTS_TRIED]:
-        stated = [options[fact] for fact in graph.lists[index]]
+        stated = [options[fact] for fact in kb.lists[index]]
         score = (
             options.likelihood(stated) + trust * LIST_BONUS - (1 - trust) * (LIST_DOUBT + FACT * len(stated))
         )

@@ -14,7 +14,7 @@ from fairseq_egd.pairing.grounding.alignment import Alignment, align, joined
 from fairseq_egd.pairing.grounding.cover import choose
 from fairseq_egd.pairing.grounding.learning import Learner
 from fairseq_egd.pairing.grounding.lexicon import Lexicon
-from fairseq_egd.pairing.grounding.lists import Graph
+from fairseq_egd.pairing.grounding.lists import ListedKB
 from fairseq_egd.pairing.grounding.masks import MOST_WORDS
 from fairseq_egd.pairing.grounding.model import Evidence
 from fairseq_egd.pairing.grounding.options import Options
@@ -46,7 +46,7 @@ def ground(
         documents = [words_of(text) for text in texts]
         distinct = dict.fromkeys(documents)
         lexicon = Lexicon(decimal_comma=uses_decimal_comma(texts))
-        grounder = Grounder(distinct, Graph(lists, flat), lexicon, evidence or Evidence())
+        grounder = Grounder(distinct, ListedKB(lists, flat), lexicon, evidence or Evidence())
         alignments = {}
         for done, words in enumerate(distinct, 1):
             alignments[words] = grounder.align(words)
@@ -58,26 +58,27 @@ def ground(
 
 class Grounder:
     def __init__(
-        self, documents: Collection[Words], graph: Graph, lexicon: Lexicon, evidence: Evidence
+        self, documents: Collection[Words], kb: ListedKB, lexicon: Lexicon, evidence: Evidence
     ) -> None:
-        self._graph, self._lexicon, self._evidence = graph, lexicon, evidence
+        self._kb, self._lexicon, self._evidence = kb, lexicon, evidence
         counts = Counter(chain.from_iterable(documents))
-        lexicon.months = learn_months(graph.names, documents)
-        forms = {name: forms_of(name, lexicon.months, lexicon.decimal_comma) for name in graph.names}
-        labels = {relation: words_of(relation) for relation in graph.relations}
+        names = sorted(kb.tails.keys() | kb.facts_about.keys())
+        lexicon.months = learn_months(names, documents)
+        forms = {name: forms_of(name, lexicon.months, lexicon.decimal_comma) for name in names}
+        labels = {relation: words_of(relation) for relation in kb.relations}
         kb_words = {word for written in forms.values() for form in written for word in form.words}
         kb_words.update(*labels.values())
         variants = find_variants(counts, kb_words) if evidence.variants else {}
         self._spotter = Spotter(forms, counts, len(documents), variants)
         self._sample = {words: self._spotter.read(words) for words in _sample_of(documents)}
-        learner = Learner(list(self._sample.values()), graph, lexicon, evidence)
+        learner = Learner(list(self._sample.values()), kb, lexicon, evidence)
         self._model = learner.learn(label_rates(labels, variants), counts)
 
     def align(self, words: Words) -> Alignment:
         if len(words) > MOST_WORDS:
             pieces = _pieces(words)
             return joined([self.align(piece) for piece in pieces], [len(piece) for piece in pieces])
-        options = Options(self._sample.get(words) or self._spotter.read(words), self._graph, self._model)
+        options = Options(self._sample.get(words) or self._spotter.read(words), self._kb, self._model)
         return align(choose(options, self._evidence.companions), self._lexicon, self._evidence.pronouns)
 
 

@@ -8,7 +8,7 @@ from fairseq_egd.pairing.grounding.aliases import Alias, learn_aliases
 from fairseq_egd.pairing.grounding.cover import Cover, choose
 from fairseq_egd.pairing.grounding.flags import find_flags, flag_rates
 from fairseq_egd.pairing.grounding.lexicon import Lexicon, flag_topic
-from fairseq_egd.pairing.grounding.lists import Graph
+from fairseq_egd.pairing.grounding.lists import ListedKB
 from fairseq_egd.pairing.grounding.masks import packable, positions, run_of, words_outside
 from fairseq_egd.pairing.grounding.model import Evidence, Flags, Model, Reading, Wording
 from fairseq_egd.pairing.grounding.options import Options
@@ -29,13 +29,13 @@ FILLER, CONTENT = 0.08, 0.01  # times a text at which a word has no content, and
 class Learner:
     """Fills in the lexicon, and returns the same knowledge in the form that the search uses."""
 
-    def __init__(self, sample: Sequence[Reading], graph: Graph, lexicon: Lexicon, evidence: Evidence) -> None:
-        self._sample, self._graph, self._lexicon, self._evidence = sample, graph, lexicon, evidence
+    def __init__(self, sample: Sequence[Reading], kb: ListedKB, lexicon: Lexicon, evidence: Evidence) -> None:
+        self._sample, self._kb, self._lexicon, self._evidence = sample, kb, lexicon, evidence
 
     def learn(self, labels: Rates, vocabulary: Collection[str]) -> Model:
-        graph, evidence = self._graph, self._evidence
-        flags = find_flags(self._sample, graph, labels) if evidence.flags else Flags()
-        seeds = flag_rates(flags, graph, labels, vocabulary)
+        kb, evidence = self._kb, self._evidence
+        flags = find_flags(self._sample, kb, labels) if evidence.flags else Flags()
+        seeds = flag_rates(flags, kb, labels, vocabulary)
         labels = labels | seeds
         free = Counter(
             word for reading in self._sample for word, _ in words_outside(reading.words, reading.named)
@@ -51,19 +51,17 @@ class Learner:
             rates, background = learn_rates(covers, outside, labels) if evidence.wording else (labels, {})
             model = self._estimate({word: free[word] for word in vocabulary}, rates, background, flags)
             model.list_trust = self._list_trust(covers)
-            aliases = learn_aliases(covers, graph, self._lexicon) if evidence.aliases else []
+            aliases = learn_aliases(covers, kb, self._lexicon) if evidence.aliases else []
             _add_aliases(model, aliases, free, len(covers))
         self._lexicon.aliases = _sure(aliases, self._lexicon)
-        for _, relation, value in (graph.facts[fact] for facts in flags.facts.values() for fact in facts):
+        for _, relation, value in (kb.facts[fact] for facts in flags.facts.values() for fact in facts):
             absent = model.wordings[flag_topic(relation, value)].absent
             self._lexicon.flags.setdefault(relation, {})[value] = round(absent, 2)
         self._lexicon.endings = learn_endings(pair for cover in covers for pair in _inflections(cover))
         return model
 
     def _covers(self, readings: Sequence[Reading], model: Model) -> list[Cover]:
-        return [
-            choose(Options(reading, self._graph, model), self._evidence.companions) for reading in readings
-        ]
+        return [choose(Options(reading, self._kb, model), self._evidence.companions) for reading in readings]
 
     def _list_trust(self, covers: Sequence[Cover]) -> float:
         """Three or more assembled facts are exactly a list 1 time in 20 by chance, 7 in 10 by design."""
@@ -72,7 +70,7 @@ class Learner:
         sets = [
             sorted(option.fact for option in cover.assembled) for cover in covers if len(cover.assembled) > 2
         ]
-        share = sum(map(self._graph.is_list, sets)) / (len(sets) + 1)
+        share = sum(map(self._kb.is_list, sets)) / (len(sets) + 1)
         return min(1.0, max(0.0, (share - 0.05) / 0.65))
 
     def _estimate(
@@ -96,7 +94,7 @@ class Learner:
         wordings = {}
         for topic, nats in lexicon.wordings.items():
             absent = math.fsum(rates[topic][word] for word in nats)
-            if topic in self._graph.relations:  # a flag's values differ in little but this cost
+            if topic in self._kb.relations:  # a flag's values differ in little but this cost
                 absent = min(absent, MOST_ABSENT)
             wordings[topic] = Wording({word: run_of(amount) for word, amount in nats.items()}, absent)
         worth = {rate: packable(math.log1p(1 / rate)) for rate in set(outside_names.values())}

@@ -1,23 +1,24 @@
-"""The knowledge base as numbered facts, indexed by entity and by list."""
+"""The lists that a KB's facts came in."""
 
 import math
 from array import array
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.triples import Triple, Triples
 
 BUSY = 400  # a fact in more lists than this says little about which one a text states
 LONGEST_LIST = 50  # a longer list is a record, not what one text states
+USUAL, MOST_COUNTED = 4, 30  # lists that hold a fact
 _REMEMBERED = 1 << 15
 
 
-class Graph:
+class ListedKB(KBIndex):
     """Facts and lists are numbered in sorted order, so nothing depends on the order of the input."""
 
     def __init__(self, lists: Sequence[Triples], flat: Sequence[Triple]) -> None:
-        self.facts: list[Triple] = sorted({*flat, *(triple for triples in lists for triple in triples)})
+        super().__init__(sorted({*flat, *(triple for triples in lists for triple in triples)}))
         number = {fact: index for index, fact in enumerate(self.facts)}
         distinct = {tuple(sorted({number[triple] for triple in triples})) for triples in lists}
         self.lists = sorted(facts for facts in distinct if 0 < len(facts) <= LONGEST_LIST)
@@ -25,26 +26,10 @@ class Graph:
         for index, facts in enumerate(self.lists):
             for fact in facts:
                 self.lists_of.setdefault(fact, []).append(index)
-        self.tails: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)  # head -> tail -> facts
-        self.facts_about: dict[str, list[int]] = defaultdict(list)  # by tail
-        for index, (head, _, tail) in enumerate(self.facts):
-            self.tails[head][tail] = (*self.tails[head].get(tail, ()), index)
-            self.facts_about[tail].append(index)
-        self.names = sorted(self.tails.keys() | self.facts_about.keys())
-        self.relations = Counter(fact.relation for fact in self.facts)
         # Log of the number of lists that hold each fact, about 0 for a usual one.
-        counts = (len(self.lists_of.get(fact, ())) or 4 for fact in range(len(self.facts)))
-        self.popularity = array("f", (math.log(min(count, 30) / 4) for count in counts))
+        counts = (len(self.lists_of.get(fact, ())) or USUAL for fact in range(len(self.facts)))
+        self.popularity = array("f", (math.log(min(count, MOST_COUNTED) / USUAL) for count in counts))
         self._companions: dict[int, frozenset[int]] = {}
-
-    def facts_among(self, names: Collection[str]) -> list[int]:
-        """The facts with both ends among the names, in time that does not depend on their degree."""
-        found: list[int] = []
-        for head in names:
-            if tails := self.tails.get(head):
-                for tail in tails.keys() & names:
-                    found += tails[tail]
-        return sorted(found)
 
     def is_list(self, facts: Sequence[int]) -> bool:
         """Whether these facts, in sorted order, are exactly one list."""

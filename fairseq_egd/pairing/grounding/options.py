@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fairseq_egd.pairing.grounding.lexicon import FLAG_MARK, FLAG_WINDOW, flag_topic
-from fairseq_egd.pairing.grounding.lists import Graph
+from fairseq_egd.pairing.grounding.lists import ListedKB
 from fairseq_egd.pairing.grounding.masks import FULL, PER_NAT, WIDTH, pack, weaken, window
 from fairseq_egd.pairing.grounding.model import Model, Reading, Spot
 from fairseq_egd.pairing.grounding.spotting import NESTED
@@ -51,14 +51,14 @@ _UNNAMED = End(0, UNNAMED)
 
 
 class Options:
-    def __init__(self, reading: Reading, graph: Graph, model: Model) -> None:
-        self.reading, self.graph, self.model = reading, graph, model
+    def __init__(self, reading: Reading, kb: ListedKB, model: Model) -> None:
+        self.reading, self.kb, self.model = reading, kb, model
         self.spots = _with_aliases(reading, model)
         self.ends: dict[str, End] = {}
         self._worth = pack(map(model.worth.__getitem__, reading.words))
         self._wordings: dict[str, tuple[int, int]] = {}
         self._made: dict[int, Option] = {}
-        facts = graph.facts_among(self.spots.keys())
+        facts = kb.numbers_among(self.spots.keys())
         if flagged := model.flags.facts:
             facts = sorted({*facts, *(fact for name in self.spots for fact in flagged.get(name, ()))})
         self.named = [self._make(fact) for fact in facts]  # those with both ends in the text
@@ -85,7 +85,7 @@ class Options:
         return places
 
     def _make(self, fact: int) -> Option:
-        head, topic, tail = self.graph.facts[fact]
+        head, topic, tail = self.kb.facts[fact]
         ends, places = self.ends, self.reading.places
         if cues := self.model.flags.cues.get(topic):
             topic = tail = flag_topic(topic, tail)
@@ -101,7 +101,7 @@ class Options:
         near, far = self._wordings[topic]
         names = head_mask | tail_mask
         mask = near & wording_window | far | names
-        prior = FACT - POPULAR * self.graph.popularity[fact]
+        prior = FACT - POPULAR * self.kb.popularity[fact]
         if head_at & head_window:
             prior -= CLOSE
         if head_at & -head_at > tail_at & -tail_at:

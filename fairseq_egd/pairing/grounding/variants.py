@@ -5,12 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from os.path import commonprefix
 
+from fairseq_egd.text.variants import SHORT, ending_of, is_slip, resembles
 from fairseq_egd.text.words import Words, is_number
 
 _NEIGHBOURS = 4  # on each side in sorted order, which keeps the search linear
 _MOST_VARIANTS = 4
 _RARE = 5  # a word used more often than this is not a slip of the pen
-_STEMS_FOR_AN_ENDING = 4
+_COMMON = 1 / 2000  # of all words; a short word as frequent is a function word, and no variant
+_STEMS_FOR_AN_ENDING, _USUAL_ENDING = 4, 1 / 25  # the stems, and the share of all, that show it is no chance
+_LONGEST_AMOUNT = 20  # digits
+_YEAR = 4  # digits
 
 
 def find_variants(text_words: Counter[str], kb_words: Collection[str]) -> dict[str, Words]:
@@ -22,38 +26,32 @@ def find_variants(text_words: Counter[str], kb_words: Collection[str]) -> dict[s
         for digits in _roundings(number):
             amounts[digits].append(number)
     variants = {}
-    common = max(_RARE, text_words.total() / 2000)
+    common = max(_RARE, text_words.total() * _COMMON)
     for word, count in text_words.items():
         if is_number(word):
             alike = [] if word in kb_words else amounts.get(_significant(word), [])
             alike = alike if len(alike) <= _MOST_VARIANTS else []
-        elif len(word) <= 4 and count > common:
+        elif len(word) < SHORT and count > common:
             continue
         else:
             near = {*_around(forwards, word), *(other[::-1] for other in _around(backwards, word[::-1]))}
             slip = count <= _RARE and word not in kb_words
-            alike = sorted(other for other in near if other != word and _resembles(other, word, slip))
+            alike = sorted(
+                other
+                for other in near
+                if other != word and (resembles(other, word) or slip and is_slip(word, other))
+            )
             alike.sort(key=lambda other: -len(commonprefix((other, word))))
         if alike:
             variants[word] = tuple(alike[:_MOST_VARIANTS])
     return variants
 
 
-def ending_of(kb_word: str, word: str) -> str | None:
-    """`a>e` for `moskva` and `moskve`; None unless the two share a stem."""
-    if kb_word[:3] != word[:3] or is_number(word):
-        return None
-    stem = len(commonprefix((kb_word, word)))
-    if stem < 3 or len(kb_word) - stem > 2 or len(word) - stem > 3:
-        return None
-    return f"{kb_word[stem:]}>{word[stem:]}"
-
-
 def learn_endings(pairs: Iterable[tuple[str, str]]) -> list[str]:
     """The endings that several different KB words were seen to take."""
     stems = Counter(ending_of(kb_word, word) for kb_word, word in set(pairs))
     del stems[None]
-    least = max(_STEMS_FOR_AN_ENDING, stems.total() / 25)
+    least = max(_STEMS_FOR_AN_ENDING, stems.total() * _USUAL_ENDING)
     return sorted(ending for ending, count in stems.items() if ending and count >= least)
 
 
@@ -64,18 +62,6 @@ def _around(ordered: list[str], word: str) -> list[str]:
     ]
 
 
-def _resembles(one: str, other: str, slip: bool) -> bool:
-    """The same stem, or one letter apart; a likely slip of the pen is allowed more."""
-    shorter, longer = sorted((len(one), len(other)))
-    start = len(commonprefix((one, other)))
-    if start >= 3 and start >= shorter - (1 if shorter < 6 else 2) and start >= longer - min(4, start - 1):
-        return True
-    if longer < (4 if slip else 6) or longer - shorter > 1:
-        return False
-    differing = longer - start - len(commonprefix((one[start:][::-1], other[start:][::-1])))
-    return differing <= 1 or differing == 2 and slip and (shorter >= 7 or sorted(one) == sorted(other))
-
-
 def _significant(number: str) -> str:
     return number.replace(".", "").lstrip("-0").rstrip("0")
 
@@ -83,8 +69,8 @@ def _significant(number: str) -> str:
 def _roundings(number: str) -> Iterator[str]:
     """The leading digits that identify an amount whatever its unit: three at least, unless it has but two."""
     digits = _significant(number)
-    if digits.isdecimal() and 2 <= len(digits) <= 20:
+    if digits.isdecimal() and 2 <= len(digits) <= _LONGEST_AMOUNT:
         yield digits
-        if "." in number or len(number) > 4:  # a rounded year is another year
+        if "." in number or len(number) > _YEAR:  # a rounded year is another year
             for kept in range(3, len(digits)):
                 yield _significant(str(int(digits[:kept]) + (digits[kept] >= "5")))

@@ -1,7 +1,6 @@
 import pytest
 
 from fairseq_egd.extract.seq2seq.beams import Reading
-from fairseq_egd.extract.seq2seq.knowledge import Knowledge
 from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
@@ -36,7 +35,7 @@ def knowledge():
         },
         fillers=dict.fromkeys(["was", "is", "in", "on", "for", "and", "she", "he", "the", "of"], 0.0),
     )
-    return Knowledge(KBIndex(Names.from_kb(KnowledgeBase(lists=lists)).triples), lexicon)
+    return KBIndex(Names.from_kb(KnowledgeBase(lists=lists)).triples), lexicon
 
 
 @pytest.fixture(scope="package")
@@ -44,7 +43,7 @@ def scripted():
     subwords = Subwords(train_subwords([FACTS] * 20, 400))
 
     class Scripted:
-        """Translators that say what they are told to for each text."""
+        """BeamReader that say what they are told to for each text."""
 
         def __init__(self, says):
             self.says, self.subwords, self.asked = says, subwords, []

@@ -4,8 +4,6 @@ import pytest
 
 from fairseq_egd.extract.results import MIN_CONFIDENCE
 from fairseq_egd.extract.seq2seq.extractor import Seq2SeqExtractor
-from fairseq_egd.extract.seq2seq.passage import Passage
-from fairseq_egd.extract.seq2seq.values import dates_and_numbers
 from fairseq_egd.formats.list_lines import format_list
 
 WORKS, BORN = "Ada Lind | employer | Oslo Mills", "Ada Lind | birth place | Tartu, Estonia"
@@ -15,8 +13,8 @@ HEIGHT, DATE = "Ada Lind | height | 170.0 (centimetres)", "Ada Lind | birth date
 @pytest.fixture
 def facts(knowledge, scripted):
     def run(text, says, least=MIN_CONFIDENCE):
-        translators = scripted(says if callable(says) else lambda _: says)
-        (found,) = Seq2SeqExtractor(translators, knowledge, "en", size=2, words=7).extract([text])
+        beam_reader = scripted(says if callable(says) else lambda _: says)
+        (found,) = Seq2SeqExtractor(beam_reader, *knowledge, "en", size=2, words=7).extract([text])
         return [fact for fact in found if fact.confidence >= least]
 
     return run
@@ -130,16 +128,3 @@ def test_documents_are_split_with_spans_into_the_original(facts):
     assert typed(found) == f"{WORKS} ; {BORN}"
     spans = [(text[slice(*fact.head_span)], text[slice(*fact.tail_span)]) for fact in found]
     assert spans == [("Ada  Lind", "Oslo Mills"), ("Ada  Lind", "Tartu")]
-
-
-@pytest.mark.parametrize(
-    ("text", "values"),
-    [
-        ("on March 4th, 1950 and 2001-02-03", ["1950-03-04", "2001-02-03"]),
-        ("23.07.1927 or 12/25/1990", ["1927-07-23", "1990-12-25"]),
-        ("31 February 1950", ["31", "1950"]),
-        ("in 1950, 3 of 4", ["1950", "3", "4"]),
-    ],
-)
-def test_dates_and_numbers(knowledge, text, values):
-    assert [value.name for value in dates_and_numbers(Passage(text, knowledge))] == values

@@ -97,3 +97,9 @@ def test_unexplained_words_are_those_with_content_that_no_triple_states():
 
 def test_survives_storage():
     assert Lexicon.from_json(LEXICON.to_json()) == LEXICON
+
+
+def test_wording_grows_with_the_evidence():
+    assert LEXICON.wording("birth place", "He died there.") == 0
+    assert LEXICON.wording("birth place", "He was born in Rome.") == pytest.approx(0.583, abs=0.001)
+    assert LEXICON.wording("never seen", "It was never seen.") > 0.8
