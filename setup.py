@@ -11,7 +11,8 @@ EXTRAS = {
     "planner": ["spacy>=3.8,<3.9", "inflect>=7"],
     "pretrained": [],  # what it once added is now always installed
     "tensorboard": ["tensorboardX>=2.6"],
-    "test": ["pytest>=8", "pytest-xdist>=3.5", "selenium>=4.20"],
+    "test": ["pytest>=8", "pytest-xdist>=3.5", "selenium>=4.20", "pandas>=2.1", "pyoxigraph>=0.4"],
+    "ray": ["ray[data]>=2.40"],
     "benchmarks": ["ctranslate2>=4", "transformers>=5"],
     "lint": ["ruff", "mypy"],
 }
@@ -31,7 +32,8 @@ setup(
         "ve-fairseq==0.12.3",
         "hydra-core>=1.3.2,<1.4",
         "omegaconf>=2.3,<2.4",
-        "torch>=2.11",
+        "torch>=2.11,<2.14",  # int8 products and the bf16 probe are private operators
+        "threadpoolctl>=3.5",
         "numpy>=1.26",
         "sentencepiece>=0.2",
         "sacrebleu>=2.4",
