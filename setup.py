@@ -11,7 +11,7 @@ EXTRAS = {
     "planner": ["spacy>=3.8,<3.9", "inflect>=7"],
     "pretrained": [],  # what it once added is now always installed
     "tensorboard": ["tensorboardX>=2.6"],
-    "test": ["pytest>=8", "pytest-xdist>=3.5", "selenium>=4.20", "pandas>=2.1", "pyoxigraph>=0.4"],
+    "test": ["pytest>=8", "pytest-xdist>=3.5", "selenium>=4.20", "python-docx>=1.2", "reportlab>=4", "pandas>=2.1", "pyoxigraph>=0.4"],
     "ray": ["ray[data]>=2.40"],
     "benchmarks": ["ctranslate2>=4", "transformers>=5"],
     "lint": ["ruff", "mypy"],
@@ -50,6 +50,9 @@ setup(
         "text2num>=3",
         "lemminflect>=0.2.3",
         "python-calamine>=0.12",
+        "lxml>=6",  # the first whose wheels tokenise HTML5
+        "webencodings>=0.5",
+        "pypdfium2>=5",
     ],
     extras_require={**EXTRAS, "dev": sorted({need for extra in EXTRAS.values() for need in extra})},
     entry_points={"console_scripts": ["egd = fairseq_egd.cli.main:main"]},
