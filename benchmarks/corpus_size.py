@@ -20,10 +20,10 @@ from quality import score
 from fairseq_egd import EGD
 from fairseq_egd.evaluation.report.charts import corpus_size_chart
 from fairseq_egd.formats.reading import ReadOptions, read_entries
-from fairseq_egd.training.recipes import PRETRAINED
+from fairseq_egd.nn.hub import T5_SMALL
 
-STARTS = {"scratch": ["--from-scratch"], "pretrained": ["--pretrained", PRETRAINED]}
-LABELS = {"scratch": "from scratch", "pretrained": f"from {PRETRAINED}"}
+STARTS = {"scratch": ["--from-scratch"], "pretrained": ["--pretrained", T5_SMALL]}
+LABELS = {"scratch": "from scratch", "pretrained": f"from {T5_SMALL}"}
 
 
 def child_minutes() -> float:

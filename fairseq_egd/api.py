@@ -1,20 +1,22 @@
 """A trained model for use from Python."""
 
+import io
 import logging
 import re
-import reprlib
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
 
 import torch
 
 from fairseq_egd.describe.checking import Checker
-from fairseq_egd.describe.content_selection import Chosen
+from fairseq_egd.describe.content_selection import Chooser, Chosen
 from fairseq_egd.describe.describer import Describer, Request
 from fairseq_egd.describe.phrasebook import VALUE_SIGN, Phrasebook
 from fairseq_egd.describe.results import Check, Description
@@ -26,10 +28,18 @@ from fairseq_egd.extract.results import MIN_CONFIDENCE, Extraction, Fact
 from fairseq_egd.extract.seq2seq.beams import BeamReader
 from fairseq_egd.extract.seq2seq.extractor import Seq2SeqExtractor
 from fairseq_egd.extract.seq2seq.plain import extract_plainly
-from fairseq_egd.formats.file_reader import check_length
+from fairseq_egd.formats.decisions import Decision, read_decisions
 from fairseq_egd.formats.options import ReadOptions
 from fairseq_egd.formats.phrase_files import checked_phrase, read_phrases
-from fairseq_egd.formats.rows import as_triple
+from fairseq_egd.formats.python_files import as_paths, is_whole_kb, kb_files, named_texts, text_files
+from fairseq_egd.formats.python_objects import TripleList, given_entry, given_pair, given_text
+from fairseq_egd.formats.reading import read_kb, read_lists_and_graph
+from fairseq_egd.grow.documents import Documents, Text
+from fairseq_egd.grow.facts import NewFact
+from fairseq_egd.grow.grower import Grower
+from fairseq_egd.grow.journal import Journal
+from fairseq_egd.grow.results import Growth
+from fairseq_egd.grow.sightings import Extract, Sighting
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.names import Names
@@ -37,20 +47,18 @@ from fairseq_egd.kb.triples import Entry, Triple, Triples, with_bracketed_iris
 from fairseq_egd.kb.vocabularies import is_opaque
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.hardware import best_device
-from fairseq_egd.nn.search import MARGIN, Search
+from fairseq_egd.nn.search import MARGIN, MAX_BEAM, Search
 from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.reader_labels import Labeller
 
-__all__ = ["EGD", "Check", "Description", "Extraction", "Fact"]
+__all__ = ["EGD", "Check", "Description", "Extraction", "Fact", "Growth", "NewFact"]
 
 log = logging.getLogger(__name__)
 
-MAX_BEAM = 100
 CPU_BATCH, GPU_BATCH = 1024, 8192  # inputs held at a time
 USUAL_TEXT = 200  # characters
-
-TripleList = Iterable[Sequence[str | float]] | Entry
+CLOSE = 0.5  # the likeness of a relation that is suggested for a mistyped one
 
 
 class EGD:
@@ -79,11 +87,76 @@ class EGD:
             phrases = read_phrases(Path(phrases), ReadOptions.encoding)
         self._given = {self._phrase_key(key): checked_phrase(key, p) for key, p in (phrases or {}).items()}
         self._warned = False
+        self._options: dict[str, Any] = {"beam": beam, "exact": exact, "device": device, "phrases": phrases}
+        self._reading = ReadOptions(language=self._language)
 
     @classmethod
     def load(cls, path: str | Path, **options: Any) -> "EGD":
         """Takes `beam`, `exact` (fp32, and no pruning), `device` (default: a GPU, if any) and `phrases`."""
         return cls(Checkpoint.load(path), **options)
+
+    @classmethod
+    def train(
+        cls,
+        kb: Any,
+        texts: Any = None,
+        *,
+        out: str | Path,
+        recipe: str | None = None,
+        from_scratch: bool = False,
+        from_model: str | Path | None = None,
+        only: Literal["extract"] | None = None,
+        encoder: str | None = None,
+        pretrained: str | None = None,
+        decisions: str | Path | None = None,
+        language: str = ReadOptions.language,
+        seed: int = 1,
+        work: str | Path | None = None,
+    ) -> "EGD":
+        """As `egd train`. The KB is paths, triples, a DataFrame or a Graph; texts are paths or strings."""
+        from fairseq_egd.training.corpora import Sources
+        from fairseq_egd.training.initialisation import Start
+        from fairseq_egd.training.pipeline import train
+        from fairseq_egd.training.recipes import RECIPES
+
+        if recipe not in (None, *RECIPES) or only not in (None, "extract"):
+            raise UserError(f"`recipe` is one of {', '.join(RECIPES)}, and `only` can be 'extract'")
+        model, decided, folder = (
+            None if path is None else Path(path) for path in (from_model, decisions, work)
+        )
+        start = Start(from_scratch, pretrained, model, encoder=encoder, only_extract=bool(only))
+        with TemporaryDirectory() as scratch:
+            sources = Sources(
+                kb=tuple(kb_files(kb, Path(scratch))),
+                text=() if texts is None else tuple(text_files(texts, Path(scratch))),
+                options=ReadOptions(language=language),
+                seed=seed,
+                allow_ungrounded=recipe == "paper",
+                decisions=decided,
+            )
+            train(sources, Path(out), recipe, folder, start)
+        return cls.load(out)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As the bytes of a model file, since a decoder's packed weights cannot be pickled."""
+        stored = io.BytesIO()
+        torch.save(self._checkpoint.state_dict(), stored)
+        return _unpickled, (type(self), stored.getvalue(), self._options), {"_trained_on": self._trained_on}
+
+    def with_kb(self, kb: Any, options: ReadOptions | None = None) -> "EGD":
+        """The same model, which names things and tells new facts by this KB in place of its own."""
+        with TemporaryDirectory() as scratch:
+            newer = read_kb(kb_files(kb, Path(scratch)), options or self._reading)
+        for reason, count in sorted(newer.skipped.items()):
+            log.warning(f"Of the KB, skipped {count:,}: {reason}")
+        names = Names.from_kb(replace(newer, labels=self.names.labels | newer.labels))
+        model = type(self)(replace(self._checkpoint, names_json=names.to_json()), **self._options)
+        model._trained_on = self._trained_on
+        return model
+
+    @cached_property
+    def _trained_on(self) -> Names:
+        return self.names
 
     @cached_property
     def names(self) -> Names:
@@ -152,8 +225,17 @@ class EGD:
             checker = self._checker
         return Describer(writer, checker, self._phrasebook, self.style, self._search, self._size)
 
-    def describe(self, triples: TripleList, *, fast: bool = False) -> Description:
-        """A text that states these (head, relation, tail) triples. `fast` skips the checking."""
+    def describe(self, triples: TripleList | Any, *, fast: bool = False) -> Description:
+        """A text that states these (head, relation, tail) triples. `fast` skips the checking.
+
+        A file, a DataFrame or a Graph gets a paragraph for each of its subjects or lists.
+        """
+        if is_whole_kb(triples):
+            said = list(self.describe_all(triples, fast=fast))
+            statuses = tuple(status for one in said for status in one.statuses)
+            return Description(
+                "\n\n".join(one.text for one in said), tuple(t for one in said for t in one.triples), statuses
+            )
         return next(self.describe_all([triples], fast=fast))
 
     def extract(
@@ -171,9 +253,9 @@ class EGD:
         """Whether anyone's text states each of these triples, and what else it says."""
         return next(self.check_all([(text, triples)]))
 
-    def describe_all(self, lists: Iterable[TripleList], *, fast: bool = False) -> Iterator[Description]:
+    def describe_all(self, lists: Iterable[TripleList] | Any, *, fast: bool = False) -> Iterator[Description]:
         """One description a list, in order. The lists are taken `batch_size` at a time."""
-        entries = map(_entry, lists)
+        entries = self._entries_of(lists) if is_whole_kb(lists) else map(given_entry, lists)
         while batch := list(islice(entries, self.batch_size)):
             worded = [one.worded if isinstance(one, Chosen) else self._readable(one) for one in batch]
             told = self._describer.describe(list(map(self._request, batch, worded)), fast)
@@ -182,7 +264,7 @@ class EGD:
 
     def check_all(self, pairs: Iterable[tuple[str, TripleList]]) -> Iterator[Check]:
         """One check for each text with its triples, in order."""
-        given = map(_pair, pairs)
+        given = map(given_pair, pairs)
         while batch := list(islice(given, self.batch_size)):
             worded = [self._readable(entry) for _, entry in batch]
             texts = [
@@ -211,21 +293,82 @@ class EGD:
         """One extraction a text, in order. `fast` skips the checking of a seq2seq extractor's output."""
         if isinstance(texts, str):
             raise UserError("extract_all takes many texts; for one, call extract")
+        find = self._finder(min_confidence, relations, fast)
+        for batch in _batches(map(given_text, texts), self.batch_size):
+            yield from map(Extraction, batch, map(self._spelled, find(batch)))
+
+    def _finder(self, least: float | None, relations: Collection[str] | None, fast: bool = False) -> Extract:
+        """From texts to their readable facts."""
         plainly = fast and not self._checkpoint.reader
-        if min_confidence is None:
-            min_confidence = 0 if plainly else MIN_CONFIDENCE
-        if not 0 <= min_confidence <= 1:
-            raise UserError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
+        least = (0 if plainly else MIN_CONFIDENCE) if least is None else least
+        if not 0 <= least <= 1:
+            raise UserError(f"the minimum confidence must be from 0 to 1, not {least}")
         wanted = None if relations is None else self._relations(relations)
-        for batch in _batches(map(_text, texts), self.batch_size):
+
+        def find(texts: Sequence[str]) -> list[list[Fact]]:
             found = (
-                extract_plainly(batch, self._beam_reader, self._language)
+                extract_plainly(texts, self._beam_reader, self._language)
                 if plainly
-                else self._extractor.extract(batch)
+                else self._extractor.extract(texts)
             )
-            for text, facts in zip(batch, found, strict=True):
-                facts = [fact for fact in facts if wanted is None or fact.triple.relation in wanted]
-                yield Extraction(text, self._spelled([f for f in facts if f.confidence >= min_confidence]))
+            return [
+                [
+                    fact
+                    for fact in facts
+                    if fact.confidence >= least and (wanted is None or fact.triple.relation in wanted)
+                ]
+                for facts in found
+            ]
+
+        return find
+
+    def grow(
+        self,
+        documents: Any,
+        *,
+        kb: Any = None,
+        relations: Collection[str] | None = None,
+        min_confidence: float | None = None,
+        decisions: str | Path | Sequence[Decision] | None = None,
+        options: ReadOptions | None = None,
+        journal: Journal | None = None,
+    ) -> Growth:
+        """The facts that the KB lacks. Documents are paths, strings, strings by name, or a DataFrame."""
+        model = self if kb is None else self.with_kb(kb, options)
+        decided = read_decisions(decisions) if isinstance(decisions, str | Path) else decisions
+        read = Documents(_inputs(documents), options or self._reading)
+        found = model._grower.sightings(read, model._finder(min_confidence, relations), journal)
+        growth = model._grower.growth(found, decided)
+        if read.unreadable and not read.read:
+            raise UserError(f"no document could be read ({read.unreadable[0]})")
+        return replace(growth, unreadable=tuple(read.unreadable))
+
+    def sightings(
+        self,
+        documents: Any,
+        *,
+        shard: tuple[int, int] = (0, 1),
+        relations: Collection[str] | None = None,
+        min_confidence: float | None = None,
+    ) -> list[Sighting]:
+        """The first half of `grow`. The `shard` (n, count) is the nth file and every `count`th after it."""
+        read = Documents(_inputs(documents), self._reading, shard)
+        return list(self._grower.sightings(read, self._finder(min_confidence, relations)))
+
+    def merge(self, sightings: Iterable[Sighting]) -> Growth:
+        """The second half, for the sightings of all shards in any order."""
+        return self._grower.growth(sightings)
+
+    @cached_property
+    def _grower(self) -> Grower:
+        return Grower(self.names, self._kb, self._trained_on, self._language)
+
+    def _entries_of(self, kb: Any) -> Iterator[Entry]:
+        with TemporaryDirectory() as scratch:
+            read = read_lists_and_graph(
+                kb_files(kb, Path(scratch)), self._reading, "triples", blank_nodes=True
+            )
+            yield from Chooser(self.names, self.style).choose(read)
 
     def _readable(self, entry: Entry) -> Triples:
         return tuple(self.names.readable(triple, entry.labels) for triple in entry.triples)
@@ -256,9 +399,9 @@ class EGD:
         """The readable names of the KB's relations, from any spelling of them."""
         wanted = set()
         for name in [given] if isinstance(given, str) else given:
-            wanted.add(readable := self.names.readable(Triple("a", _text(name), "b")).relation)
-            if readable not in self._kb.relations:
-                near = get_close_matches(readable, self._kb.relations, 3, 0.5)
+            wanted.add(readable := self._trained_on.readable(Triple("a", given_text(name), "b")).relation)
+            if readable not in self._trained_on.relations:
+                near = get_close_matches(readable, self._trained_on.relations, cutoff=CLOSE)
                 advice = f"; did you mean {' or '.join(map(repr, near))}?" * bool(near)
                 raise UserError(f"the model's KB has no relation {name!r}{advice}")
         return wanted
@@ -271,6 +414,14 @@ class EGD:
             )
             for fact, triple in zip(facts, spelled, strict=True)
         )
+
+
+def _inputs(documents: Any) -> Iterable[Path | Text]:
+    return as_paths(documents) or starmap(Text, named_texts(documents))
+
+
+def _unpickled(kind: type[EGD], stored: bytes, options: dict[str, Any]) -> EGD:
+    return kind(Checkpoint.apart(lambda: torch.load(io.BytesIO(stored), "cpu", weights_only=True)), **options)
 
 
 def _batches(texts: Iterable[str], size: int) -> Iterator[list[str]]:
@@ -293,39 +444,3 @@ def _device(name: str | None) -> torch.device:
     if str(name) not in usable:
         raise UserError(f"no device {name!r} here; choose from {', '.join(usable)}")
     return torch.device(name)
-
-
-def _entry(triples: TripleList) -> Entry:
-    if isinstance(triples, Entry):
-        return triples
-    if isinstance(triples, str | Mapping) or not isinstance(triples, Iterable):
-        raise UserError(f"expected a list of (head, relation, tail), not {reprlib.repr(triples)}")
-    return check_length(Entry(tuple(map(_triple, triples))))
-
-
-def _pair(given: Any) -> tuple[str, Entry]:
-    if not isinstance(given, tuple | list) or len(given) != 2:
-        raise UserError(f"expected a text and its triples, not {reprlib.repr(given)}")
-    return _text(given[0]), _entry(given[1])
-
-
-def _triple(given: Any) -> Triple:
-    names = (
-        [str(name) if isinstance(name, float) else name for name in given]
-        if isinstance(given, tuple | list)
-        else given
-    )
-    if not (triple := as_triple(names)):
-        advice = "; put a single triple in a list" * isinstance(given, str)
-        raise UserError(f"expected (head, relation, tail), none empty, not {reprlib.repr(given)}{advice}")
-    return Triple(*map(_text, triple))
-
-
-def _text(text: Any) -> str:
-    if not isinstance(text, str):
-        raise UserError(f"expected a text, not {reprlib.repr(text)}")
-    try:
-        text.encode()
-    except UnicodeError:
-        raise UserError(f"{ascii(text[:60])} holds half of a surrogate pair") from None
-    return text

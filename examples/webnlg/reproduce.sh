@@ -49,7 +49,7 @@ declare -A second=(
 python=$(dirname "$(command -v egd)")/python
 plugin=$("$python" -c 'import fairseq_egd; print(fairseq_egd.__path__[0])')
 stage() {
-  "$python" -c "from fairseq_egd.training.recipes import *; s = paper(WEBNLG_TEXTS, 2)[$1]; print(s.flags, '--max-epoch', s.epochs)"
+  "$python" -c "from fairseq_egd.training.recipes import paper; print(paper(texts=0, networks=2)[$1].flags)"
   echo "$both ${resized[$1]}"
 }
 

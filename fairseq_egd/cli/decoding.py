@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fairseq_egd.cli.reading import add_reading_options
-from fairseq_egd.errors import UserError
+from fairseq_egd.errors import UserError, existing_model
 
 if TYPE_CHECKING:
     from fairseq_egd.api import EGD
@@ -46,14 +46,29 @@ def add_decoding_options(parser: argparse.ArgumentParser, inputs: str) -> None:
     group.add_argument("--fast", action="store_true", help="plain beam search, without checking the outputs")
 
 
+def add_filters(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--min-confidence",
+        type=float,
+        metavar="P",
+        help="from 0 to 1: leave out triples below it (default: 0.5)",
+    )
+    parser.add_argument(
+        "--relations", nargs="+", action="extend", metavar="R", help="give only these relations"
+    )
+
+
 def load_model(
     args: argparse.Namespace, files: Sequence[Path | None], phrases: Mapping[str, str] | None = None
 ) -> "EGD":
-    for path in (args.model, *files):
+    existing_model(args.model)
+    for path in files:
         if path and str(path) != "-":
             path.stat()  # a missing file says so before torch is imported
     from fairseq_egd.api import EGD
+    from fairseq_egd.nn.process import tune_process
 
+    tune_process()
     return EGD.load(args.model, beam=args.beam, exact=args.exact, device=args.device, phrases=phrases)
 
 

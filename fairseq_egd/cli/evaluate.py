@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from fairseq_egd.cli.reading import reading_options
 from fairseq_egd.cli.score import add_scoring_options, data_and_split
-from fairseq_egd.errors import UserError
+from fairseq_egd.errors import UserError, existing_model
 
 if TYPE_CHECKING:
     from fairseq_egd.evaluation.outputs import Outputs
@@ -47,7 +47,9 @@ def run(args: argparse.Namespace) -> None:
 
     paths = [args.model, *args.files]
     for path in paths:
-        if str(path) != "-":
+        if path.suffix == ".pt":
+            existing_model(path)
+        elif str(path) != "-":
             path.stat()  # a missing file says so before any decoding
     saved = {path: load_outputs(path) for path in paths if holds_outputs(path)}
     files = [path for path in args.files if path not in saved and path.suffix != ".pt"]
@@ -120,7 +122,9 @@ def _run_model(path: Path, entries: list["Entry"], files: list[Path], args: argp
     from fairseq_egd.api import EGD
     from fairseq_egd.evaluation.outputs import Outputs
     from fairseq_egd.evaluation.predictions import answer_all
+    from fairseq_egd.nn.process import tune_process
 
+    tune_process()
     model = EGD.load(path)
     log.info("running %s on %d entries", path, len(entries))
     return Outputs(*data_and_split(files, args), model.history, answer_all(model, entries, args.fast))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from fairseq_egd.cli.decoding import FIRST_BATCH, add_decoding_options, batches, load_model
+from fairseq_egd.cli.decoding import FIRST_BATCH, add_decoding_options, add_filters, batches, load_model
 from fairseq_egd.cli.reading import reading_options
 from fairseq_egd.formats.writing import OUTPUT_FORMATS, TripleWriter
 from fairseq_egd.kb.triples import Entry
@@ -20,15 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="jsonl",
         help="only jsonl also holds confidences and spans (default: %(default)s)",
     )
-    parser.add_argument(
-        "--min-confidence",
-        type=float,
-        metavar="P",
-        help="from 0 to 1: leave out triples below it (default: 0.5)",
-    )
-    parser.add_argument(
-        "--relations", nargs="+", action="extend", metavar="R", help="give only these relations"
-    )
+    add_filters(parser)
     add_decoding_options(parser, "texts: one a line, JSON Lines, or folders of documents")
 
 

@@ -5,6 +5,7 @@ import importlib
 import io
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -16,8 +17,10 @@ COMMANDS = {
     "train": "learn a model from a knowledge base and unaligned texts",
     "describe": "turn triples into text",
     "extract": "turn text into triples",
+    "grow": "find the facts in documents that the knowledge base lacks, for review",
     "check": "tell whether texts state their triples, and nothing else",
     "phrases": "print each relation's phrase, for editing",
+    "info": "show what a model holds and how it was trained",
     "align": "find the triples of a knowledge base that each text states",
     "evaluate": "score a model",
     "score": "score any system's output files",
@@ -40,18 +43,18 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parse(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are data files, whatever the locale
     log, progress = logging.getLogger("fairseq_egd"), logging.StreamHandler(sys.stderr)
     log.addHandler(progress)
     log.setLevel(logging.INFO)
     try:
+        args = parse(sys.argv[1:] if argv is None else argv)  # it imports, so Ctrl-C may come here
         args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
-        return 141
+        return 128 + signal.SIGPIPE
     except (UserError, OSError) as error:
         cause = (
             f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
@@ -60,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         print("egd: interrupted", file=sys.stderr)
-        return 130
+        return 128 + signal.SIGINT
     finally:
         log.removeHandler(progress)
     return 0

@@ -104,7 +104,7 @@ def run(args: argparse.Namespace) -> None:
         scores["unavailable"] = unavailable
     tok = "lower-cased, punctuation split off; " * (triples or args.paper) + "13a and PTB"
     data, split = data_and_split(args.refs, args)
-    scores["signature"] = signature(data, split, corpus.references, protocol=protocol, tok=tok)
+    scores["signature"] = signature(data, split, references, protocol=protocol, tok=tok)
     print(json.dumps(scores, indent=2) if args.json else _as_text(scores))
 
 

@@ -1,10 +1,8 @@
 """Every score of one system in both directions: the content of scores.json."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
-from fairseq_egd.errors import UserError
 from fairseq_egd.evaluation.bleu import bleu
 from fairseq_egd.evaluation.matching import triple_tallies
 from fairseq_egd.evaluation.signature import signature
@@ -38,38 +36,14 @@ class Answer(NamedTuple):
         return bool(self.entry.triples and self.entry.texts)
 
 
-def score_system(
-    entries: Sequence[Entry],
-    descriptions: Sequence[str],
-    extractions: Sequence[Triples],
-    data: str,
-    full: bool,
-    split: str = WHOLE,
-) -> dict[str, Any]:
-    """Score one description an entry and one readable extraction a text; `full` adds the slow metrics."""
-    texts = sum(len(entry.texts) for entry in entries)
-    if (len(descriptions), len(extractions)) != (len(entries), texts):
-        raise UserError(
-            f"{len(descriptions)} descriptions and {len(extractions)} extractions "
-            f"do not fit {len(entries)} entries with {texts} texts"
-        )
-    queue = iter(extractions)
-    answers = [
-        Answer(entry, description, tuple(islice(queue, len(entry.texts))))
-        for entry, description in zip(entries, descriptions, strict=True)
-    ]
-    return score_answers(answers, data, split, full)
-
-
 def score_answers(
-    answers: Sequence[Answer], data: str, split: str = WHOLE, full: bool = True, java: bool = True
+    answers: Sequence[Answer], data: str, split: str = WHOLE, java: bool = True
 ) -> dict[str, Any]:
     """Entries with both triples and texts are scored against them; the others by their round trips."""
     paired = [answer for answer in answers if answer.paired]
     scores: dict[str, Any] = {}
     if paired:
         scores |= {name: tally.score() for name, tally in entry_tallies(paired).items()}
-    if paired and full:
         named = corpora(paired)
         scores |= {f"chrf{ending}": chrf(corpus) for ending, corpus in named.items()}
         scores |= nested_e2e_scores(named, java)
@@ -81,7 +55,7 @@ def score_answers(
         [text for answer in texts for text in answer.entry.texts],
         [text for answer in texts for text in answer.retold],
     )
-    references = [(answer.entry.triples, answer.entry.texts) for answer in answers]
+    references = [answer.entry for answer in answers]
     return scores | {
         "entries": len(paired),
         "texts": sum(len(answer.entry.texts) for answer in paired),

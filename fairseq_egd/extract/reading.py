@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from fairseq_egd.nn.hardware import has_bf16, run_on_cores
+from fairseq_egd.nn.hardware import has_bf16, run_on
 from fairseq_egd.nn.reader import Label, Reader, TokenSpan
 from fairseq_egd.nn.tokenizer import Pieces
 from fairseq_egd.text.mentions import Likeness, Span, overlap, with_full_stop
@@ -61,7 +61,7 @@ def read(
 
     on_cpu = reader.device.type == "cpu"
     batches = list(_batches(order, [len(w.tokens) for _, w in windows], CPU_TOKENS if on_cpu else GPU_TOKENS))
-    results = run_on_cores(work, batches) if on_cpu else map(work, batches)
+    results = run_on(reader.device, work, batches)
     by_text: list[list[_Window]] = [[] for _ in texts]
     for at, window in sorted(zip(order, (one for batch in results for one in batch), strict=True)):
         by_text[windows[at][0]].append(window)

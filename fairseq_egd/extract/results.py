@@ -1,8 +1,9 @@
 """What extracting gives back."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from fairseq_egd.formats.python_objects import as_frame, as_graph
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.text.mentions import Span
 
@@ -26,3 +27,11 @@ class Extraction:
     def triples(self) -> list[Triple]:
         """Spelled as the KB spells them."""
         return [fact.triple for fact in self.facts]
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row a fact."""
+        return as_frame(((*fact.triple, *fact[1:]) for fact in self.facts), Triple._fields + Fact._fields[1:])
+
+    def to_graph(self) -> Any:
+        """An rdflib Graph."""
+        return as_graph(self.triples)

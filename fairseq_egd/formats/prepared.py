@@ -20,6 +20,7 @@ NAMES = "names.json"
 LEXICON = "lexicon.json"
 GROUNDED = "train.grounded.jsonl"
 GIVEN = "train.given.jsonl"
+DECIDED = "train.decided.jsonl"
 GOLD = "train.gold.jsonl"
 SCRATCH = ".egd-partial"
 
@@ -67,6 +68,10 @@ class Prepared:
     def labelled(self, split: str) -> list[Labelled]:
         """The passages of `train` or `valid`, with their mentions and facts."""
         return list(map(Labelled.from_row, self._rows(f"{split}.labelled.jsonl")))
+
+    def decided(self) -> list[Labelled]:
+        """The passages whose facts a reviewer accepted or found false. Older folders have none."""
+        return list(map(Labelled.from_row, self._rows(DECIDED))) if (self.folder / DECIDED).exists() else []
 
     def given(self) -> list[Pair]:
         """The true pairs that the user chose to add with --pairs."""

@@ -22,6 +22,7 @@ _LIST = re.compile(r", .* (or|and) ")
 REUSE = 4  # times a value, on average
 FEW_VALUES = 8  # a relation with no more, each used again and again, takes its values from a closed set
 COMMON = 15  # subjects of a relation
+SINGLE, ENOUGH_HEADS = 0.8, 3  # the share of a relation's subjects with one value, as KBs have their faults
 TYPICAL = 100  # of a relation's values, the commonest, show how it writes them
 
 
@@ -36,6 +37,12 @@ class Usage:
     def closed(self) -> bool:
         """Whether it is a slot such as `family friendly`, whose values texts may put in other words."""
         return 0 < len(self.tails) <= min(FEW_VALUES, self.tails.total() / REUSE)
+
+    @cached_property
+    def single_valued(self) -> bool:
+        """Whether a subject has one value, as with a birth date. A few subjects show that only for dates."""
+        shown = len(self.heads) >= ENOUGH_HEADS or any(kind_of(tail) == "date" for tail in self.tails)
+        return shown and sum(count == 1 for count in self.heads.values()) >= SINGLE * len(self.heads)
 
     @cached_property
     def typical(self) -> list[str]:

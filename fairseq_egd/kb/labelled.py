@@ -25,12 +25,15 @@ class Labelled(NamedTuple):
     mentions: tuple[Mention, ...] = ()  # in order, and not overlapping
     facts: Triples = ()  # taken as stated; a tail without a mention is implied
     complete: bool = False  # whether the text is known to state nothing else
+    judged: Triples = ()  # if any, all that is known is which of these are facts
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Labelled":
         facts = tuple(Triple(*triple) for triple in row["facts"])
         mentions = tuple(Mention(*mention) for mention in row["mentions"])
-        return cls(row["text"], mentions, facts, row["complete"])
+        return cls(
+            row["text"], mentions, facts, row["complete"], tuple(Triple(*t) for t in row.get("judged", ()))
+        )
 
     def written(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]

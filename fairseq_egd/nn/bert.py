@@ -10,19 +10,11 @@ from torch import Tensor, cat
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn.encoder import Encoder, EncoderShape
-from fairseq_egd.nn.hub import model_files
+from fairseq_egd.nn.hub import ENGLISH, LARGER, MULTILINGUAL, model_files
 from fairseq_egd.nn.tokenizer import Tokenizer
 from fairseq_egd.text.languages import primary
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-LARGER = "cross-encoder/nli-MiniLM2-L6-H768"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-REVISIONS = {
-    ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    LARGER: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
-    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-}
 SCRATCH = "scratch"  # in place of a name: random weights
 SMALL_ENCODER = 1_000_000  # layers times the width squared; of a larger one the lowest third is frozen
 LARGER_WIDTH = 768
@@ -47,7 +39,7 @@ def default_encoder(language: str, larger: bool = False) -> str:
 
 def fetch_encoder(name_or_folder: str) -> dict[str, Path]:
     """Its files, once they are known to hold a model that we can load."""
-    files = model_files(name_or_folder, FILES, "an encoder", REVISIONS.get(name_or_folder))
+    files = model_files(name_or_folder, FILES, "an encoder")
     config = json.loads(files["config.json"].read_bytes())
     if (
         config.get("model_type") not in KINDS

@@ -3,22 +3,27 @@
 import io
 import json
 import pickle
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from fairseq_egd.errors import UserError
+from fairseq_egd.errors import UserError, existing_model
 from fairseq_egd.formats.atomic import replacing
+from fairseq_egd.nn.hardware import run_apart
 from fairseq_egd.nn.reader import Reader
 from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.nn.transformer import Shape, Transformer
 
-FORMAT_VERSION = 2  # version 1 always has two Transformers, and is otherwise the same
+FORMAT_VERSION = 2  # version 1 always has two Transformers, and stores everything under `model`
 KB2TXT, TXT2KB = DIRECTIONS = ("kb2txt", "txt2kb")
-_TRAINING = ("corpus", "history", "grounded", "estimate", "planned")
+_TRAINING = ("corpus", "history", "grounded", "estimate", "planned", "recipe")
+# fairseq's settings that name a file or a folder. A model gets passed around, and those are private.
+_PLACES = re.compile(r"data|path|encoder|pretrained|.*(dir|file|_path|from_model|init_method)")
+_OURS = "egd."  # opens the name of each entry that is no weight
 
 
 @dataclass
@@ -34,6 +39,7 @@ class Checkpoint:
     reader: Reader | None = None  # the extractor, in place of a Transformer
     style_json: str = ""  # how the texts write; see describe/style.py
     planned: bool = False  # how the generator is given its input; see describe/writer.py
+    recipe: dict[str, Any] = field(default_factory=dict)  # its name and stages, if `egd train` made it
 
     @property
     def shape(self) -> Shape | None:
@@ -46,7 +52,7 @@ class Checkpoint:
         return {**self.transformers, **({TXT2KB: self.reader} if self.reader else {})}
 
     def state_dict(self) -> dict[str, Any]:
-        """The `model` entry of a fairseq checkpoint: tensors, strings and numbers only."""
+        """Tensors, strings and numbers only. A file has them in two entries: see `as_stored`."""
         training = {name: getattr(self, name) for name in _TRAINING}
         state: dict[str, Any] = {
             "egd.format": FORMAT_VERSION,
@@ -82,12 +88,18 @@ class Checkpoint:
 
     @classmethod
     def load(cls, path: str | Path) -> "Checkpoint":
-        return cls.from_state_dict(read_checkpoint(path)["model"])
+        return cls.apart(lambda: read_checkpoint(path)["model"])
+
+    @classmethod
+    def apart(cls, read: Callable[[], Mapping[str, Any]]) -> "Checkpoint":
+        """From the state that `read` gives, leaving the caller's thread and random numbers as they were."""
+        with torch.random.fork_rng(devices=[]):  # networks are built with random weights
+            return run_apart(lambda: cls.from_state_dict(read()))
 
 
 def read_checkpoint(path: str | Path) -> dict[str, Any]:
     """Open a fairseq checkpoint of ours. Nothing in the file is run."""
-    with open(path, "rb") as file:
+    with open(existing_model(path), "rb") as file:
         try:
             contents = torch.load(file, map_location="cpu", weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, ValueError, LookupError) as error:
@@ -95,36 +107,45 @@ def read_checkpoint(path: str | Path) -> dict[str, Any]:
     model = contents.get("model") if isinstance(contents, dict) else None
     if not isinstance(model, dict) or "egd.format" not in model:
         raise UserError("a checkpoint, but not of a fairseq-egd model", path)
-    if (version := model["egd.format"]) > FORMAT_VERSION:
+    if (version := int(model["egd.format"])) > FORMAT_VERSION:
         raise UserError(
             f"model format {version} is newer than this release's {FORMAT_VERSION}; upgrade fairseq-egd", path
         )
+    return as_loaded(contents)
+
+
+def as_stored(contents: dict[str, Any]) -> dict[str, Any]:
+    """With only tensors under `model`, which fairseq's script for averaging checkpoints relies on."""
+    ours = {name: value for name, value in contents["model"].items() if name.startswith(_OURS)}
+    weights = {name: value for name, value in contents["model"].items() if name not in ours}
+    return contents | {
+        "model": weights | {"egd.format": torch.tensor(int(ours.pop("egd.format")))},
+        "egd": ours,
+    }
+
+
+def as_loaded(contents: dict[str, Any]) -> dict[str, Any]:
+    contents["model"] = {**contents["model"], **contents.pop("egd", {})}
     return contents
 
 
-def export_model(trained: Path, out: Path) -> None:
+def export_model(trained: Path, out: Path, recipe: Mapping[str, Any] | None = None) -> None:
     """Copy a checkpoint without what only resuming needs. It stays an ordinary fairseq checkpoint."""
     contents = read_checkpoint(trained)
     contents.pop("last_optimizer_state", None)
     contents["extra_state"] = {"train_iterator": contents["extra_state"]["train_iterator"]}
-    # A model gets passed around; the folders it was trained in are nobody else's business.
-    for section, setting in (
-        ("common", "user_dir"),
-        ("task", "data"),
-        ("task", "save_dir"),
-        ("checkpoint", "save_dir"),
-    ):
-        contents["cfg"][section][setting] = ""
-    for section in ("checkpoint", "task"):
-        contents["cfg"][section]["finetune_from_model"] = None
-    for setting in ("encoder", "pretrained"):
-        if Path(contents["cfg"]["model"].get(setting) or "").is_absolute():
-            contents["cfg"]["model"][setting] = Path(contents["cfg"]["model"][setting]).name
+    contents["cfg"].pop("job_logging_cfg", None)
+    for section in (section for section in contents["cfg"].values() if isinstance(section, dict)):
+        section |= {
+            name: "" for name, value in section.items() if _PLACES.fullmatch(name) and isinstance(value, str)
+        }
+    training = json.loads(contents["model"]["egd.training"])
+    contents["model"]["egd.training"] = json.dumps(training | {"recipe": recipe or {}})
     save_model(contents, out)
 
 
 def save_model(contents: dict[str, Any], out: Path) -> None:
     packed = io.BytesIO()  # written by torch itself, a full disk would come out as an internal error
-    torch.save(contents, packed)
+    torch.save(as_stored(contents), packed)
     with replacing(out) as scratch:
         scratch.write_bytes(packed.getbuffer())

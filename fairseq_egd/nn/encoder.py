@@ -11,6 +11,7 @@ from fairseq_egd.nn.tokenizer import SHAPES
 from fairseq_egd.nn.transformer import Transform, unchanged
 
 GAIN = 32  # LoRA's alpha
+STEEPEST, FLATTER = 0.5, 0.2  # what a token of distance costs the first two heads, and each next two of that
 
 
 @dataclass(frozen=True)
@@ -113,4 +114,4 @@ class Encoder(nn.Module):
         """[heads, length, length]: half of the heads look back and half ahead, each pair less far."""
         places, heads = torch.arange(length, device=device), torch.arange(self.shape.heads, device=device)
         ahead = (places - places[:, None]) * (1 - 2 * (heads % 2))[:, None, None]
-        return torch.where(ahead < 0, -1e4, -ahead * 0.5 * 0.2 ** (heads // 2)[:, None, None])
+        return torch.where(ahead < 0, -1e4, -ahead * STEEPEST * FLATTER ** (heads // 2)[:, None, None])

@@ -1,6 +1,7 @@
 """The training step: weighted losses to gradients, on CPU workers or in CUDA graphs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from fairseq_egd.nn.batching import Batch, collate
-from fairseq_egd.nn.hardware import has_bf16, run_on_cores, tune_for_training
+from fairseq_egd.nn.hardware import has_bf16, run_on_cores
 from fairseq_egd.nn.likelihood import token_log_probabilities
 from fairseq_egd.nn.reader import DROPOUT, Reader
 from fairseq_egd.nn.reader_loss import reader_loss
@@ -70,7 +71,6 @@ class Term(NamedTuple):
 
 def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> list[Tensor]:
     """Add the gradient of each scaled term to its learner's vector. Returns each term's unscaled loss."""
-    tune_for_training()
     if any(term.learner.vector.is_cuda for term in terms):
         return _on_gpu(terms, dropout)
 
@@ -151,6 +151,20 @@ def _drop_by_bytes(x: Tensor, rate: float, random: torch.Generator) -> Tensor:
     return x * bits.view(torch.uint8).view(x.shape).to(x.dtype).ge_(dropped).mul_(256 / (256 - dropped))
 
 
+@contextmanager
+def capturing(graph: torch.cuda.CUDAGraph, pool: Any) -> Iterator[None]:
+    """A stream that was left capturing would refuse all later work, such as fairseq's recovery from OOM."""
+    graph.capture_begin(pool, capture_error_mode="thread_local")
+    try:
+        yield
+    except BaseException:
+        with suppress(RuntimeError):  # a spoiled capture ends with an error that would hide the cause
+            graph.capture_end()
+        graph.reset()
+        raise
+    graph.capture_end()
+
+
 class _Graphs:
     """One learner's step as a CUDA graph for each batch shape, on a stream of its own."""
 
@@ -183,8 +197,7 @@ class _Graphs:
         torch.cuda.synchronize()
         graph = torch.cuda.CUDAGraph()
         # Not `torch.cuda.graph`, which collects garbage and empties the allocator's cache for every shape.
-        graph.capture_begin(self.pool, capture_error_mode="thread_local")
-        loss, gradient = loss_and_gradient(self.learner, inputs, smoothing, drop)
-        self.gradient.copy_(gradient)
-        graph.capture_end()
+        with capturing(graph, self.pool):
+            loss, gradient = loss_and_gradient(self.learner, inputs, smoothing, drop)
+            self.gradient.copy_(gradient)
         return inputs, graph.replay, loss

@@ -9,6 +9,8 @@ from torch import Tensor
 from fairseq_egd.nn.hardware import has_bf16
 
 MOMENTUM, SQUARES_DECAY = 0.9, 0.98
+NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315  # the published coefficients
+ADAM_SIZE = 0.2  # the root mean square of Adam's updates
 
 
 def orthogonalise(matrices: Tensor, steps: int = 4) -> Tensor:
@@ -17,7 +19,8 @@ def orthogonalise(matrices: Tensor, steps: int = 4) -> Tensor:
     x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(steps):
         gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.7750, alpha=2.0315), x, beta=3.4445)
+        a, b, c = NEWTON_SCHULZ
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 
 
@@ -49,7 +52,7 @@ class Muon(torch.optim.Optimizer):
             steps = orthogonalise(torch.stack(_wide_views(ahead, shape, offsets))).float()
             # Scaled to the size of Adam's updates, so that one learning rate serves both.
             torch._foreach_copy_(
-                _wide_views(update, shape, offsets), (steps * (0.2 * max(shape) ** 0.5)).unbind()
+                _wide_views(update, shape, offsets), (steps * (ADAM_SIZE * max(shape) ** 0.5)).unbind()
             )
         return update
 

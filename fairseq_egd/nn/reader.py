@@ -24,6 +24,13 @@ DROPOUT = 0.1
 CUE = 3.0  # the log-odds that a label's whole name is worth, for a gate of 1
 UNLIKE = 0.35  # the cosine up to which two words' embeddings have nothing to do with each other
 RARE = -5.0  # the log-odds at which every label starts
+# Stored readers were trained with the next four, so they cannot change.
+GOING_ON = 3  # added to the log-odds that a name goes on through a token
+STEPS_AN_OCTAVE = 1.5  # of distance
+LIKENESS_POWER = 0.7  # lifts near synonyms towards the word itself
+SHARING_POWER = -0.3  # a word's weight in a label's name, by the number of labels that have it
+# Where learned values start: few spans are mentions, and near words matter more.
+FIRST_SPAN, PAIR_DECAY, CUE_PEAK, CUE_DECAY, FIRST_GATE = -3.0, 0.3, 2, 0.6, 0.3
 
 Label = tuple[str, str]  # a relation and "", or a relation and a value that texts only imply
 SAME: Label = ("", "")  # two mentions of one entity; always the first label
@@ -56,11 +63,11 @@ class _Spans(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.ends = nn.Linear(width, 2 * SMALL + 3)
-        self.widths = nn.Parameter(torch.full((WIDEST,), -3.0))
+        self.widths = nn.Parameter(torch.full((WIDEST,), FIRST_SPAN))
 
     def forward(self, x: Tensor, opens: Tensor, closes: Tensor) -> Tensor:
         first, last, opening, closing, going_on = self.ends(x).float().split([SMALL, SMALL, 1, 1, 1], -1)
-        unbroken = F.logsigmoid(going_on + 3).cumsum(1)  # one word that cannot be in a name rules a span out
+        unbroken = F.logsigmoid(going_on + GOING_ON).cumsum(1)  # a word that no name has rules a span out
         scores = first @ last.mT / SMALL**0.5 + (opening - unbroken) + (closing + unbroken).mT
         scores = torch.where(opens[:, :, None] & closes[:, None], scores.float(), IMPOSSIBLE)
         places = torch.arange(x.shape[1], device=x.device)[:, None] + torch.arange(WIDEST, device=x.device)
@@ -78,7 +85,9 @@ class _Pairs(nn.Module):
         self.layout = nn.Parameter(
             0.1 * torch.randn(2 * (FARTHEST + MOST_SENTENCES + 1) + len(Likeness), PAIR)
         )
-        self.nearness = nn.Parameter(-0.3 * torch.arange(-FARTHEST, FARTHEST + 1).abs()[:, None].repeat(1, 2))
+        self.nearness = nn.Parameter(
+            -PAIR_DECAY * torch.arange(-FARTHEST, FARTHEST + 1).abs()[:, None].repeat(1, 2)
+        )
         self.context = nn.Linear(2 * SMALL, PAIR)
         self.norm, self.last_norm = nn.LayerNorm(PAIR), nn.LayerNorm(PAIR)
         self.paths = nn.Linear(PAIR, 3 * SMALL)
@@ -125,7 +134,10 @@ class _Pairs(nn.Module):
 
 
 def _octave(distance: Tensor) -> Tensor:
-    return FARTHEST + distance.sign() * (1.5 * (1 + distance.abs()).log2()).clamp(max=FARTHEST).long()
+    return (
+        FARTHEST
+        + distance.sign() * (STEPS_AN_OCTAVE * (1 + distance.abs()).log2()).clamp(max=FARTHEST).long()
+    )
 
 
 class _Cues(nn.Module):
@@ -138,8 +150,10 @@ class _Cues(nn.Module):
             nn.Linear(width, SMALL),
             nn.Linear(PAIR, 4),
         )
-        self.nearness = nn.Parameter(2 - 0.6 * torch.arange(-FARTHEST, FARTHEST + 1).abs()[:, None].float())
-        nn.init.constant_(self.gates.bias, 0.3)
+        self.nearness = nn.Parameter(
+            CUE_PEAK - CUE_DECAY * torch.arange(-FARTHEST, FARTHEST + 1).abs()[:, None].float()
+        )
+        nn.init.constant_(self.gates.bias, FIRST_GATE)
 
     def forward(self, text: Encoded, spans: Tensor, pairs: Tensor, alike: Tensor, shares: Tensor) -> Tensor:
         """`alike` is [windows, length, label words], and `shares` [label words, labels]."""
@@ -231,7 +245,7 @@ class Reader(nn.Module):
         scores = F.linear(states, weights).float() + self.label_biases
         words, shares = (part.to(self.device) for part in self._label_words)
         cosines = self._directions(text.tokens) @ self._directions(words).T
-        alike_words = ((cosines - UNLIKE) / (1 - UNLIKE)).clamp(min=0) ** 0.7
+        alike_words = ((cosines - UNLIKE) / (1 - UNLIKE)).clamp(min=0) ** LIKENESS_POWER
         return scores + self.cues(text, placed[..., :2], states, alike_words, shares), likenesses
 
     @cached_property
@@ -243,7 +257,7 @@ class Reader(nn.Module):
         ]
         uses = Counter(token for name in names for token in sorted(name - {0}))  # 0 may be the unknown word
         shares = torch.tensor(
-            [[(token in name) * count**-0.3 for name in names] for token, count in uses.items()]
+            [[(token in name) * count**SHARING_POWER for name in names] for token, count in uses.items()]
         )
         shares = F.normalize(shares.view(len(uses), len(names)), p=1, dim=0)
         return torch.tensor(list(uses), dtype=torch.int64), shares

@@ -26,6 +26,7 @@ class Lesson(NamedTuple):
     stated: dict[Cell, float]  # each with its weight
     vouched: Sequence[Sequence[int]] = ()  # for each entity, the labels for which the KB lists its tails
     doubt: float = 1.0  # the weight of every other negative
+    judged: Sequence[Cell] | None = None  # if given, no other fact counts for or against
 
     @property
     def source(self) -> np.ndarray:
@@ -109,7 +110,9 @@ def _targets(reader: Reader, lessons: Sequence[Lesson], owners: np.ndarray, rewa
     implied = np.array([bool(value) for _, value in labels])
     targets = np.zeros((2, len(lessons), entities, entities, len(labels)), np.float32)
     for lesson, wanted, weights, count in zip(lessons, *targets, owners.max(1) + 1, strict=True):
-        if not rewarded:
+        for cell in lesson.judged or ():
+            weights[cell] = 1
+        if not rewarded and lesson.judged is None:
             weights[:count, :count] = lesson.doubt
             for head, vouched in enumerate(lesson.vouched):
                 weights[head, : len(lesson.vouched), vouched] = 1

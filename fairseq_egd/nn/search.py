@@ -15,6 +15,8 @@ from fairseq_egd.nn.subwords import BOS, EOS
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
 
 MARGIN = 3.0  # the default for Search.margin where only the best output is wanted
+COLUMNS, FEWEST_ROWS, MOST_KEPT = 128, 8, 16  # outside these, plain `topk` is as fast
+MAX_BEAM = 100  # a wider one only costs memory
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,9 @@ def search(
 def _top(chances: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """`topk`, by way of column maxima, which a CPU finds many times faster than it ranks a whole row."""
     rows, size = chances.shape
-    columns = 128
+    columns = COLUMNS
     whole = size - size % columns
-    if chances.is_cuda or rows < 8 or whole < 4 * columns or count > 16:
+    if chances.is_cuda or rows < FEWEST_ROWS or whole < 4 * columns or count > MOST_KEPT:
         return chances.topk(count)
     best = chances[:, :whole].unflatten(1, (-1, columns)).amax(1).topk(count).indices  # [rows, count]
     places = (best[:, :, None] + torch.arange(0, whole, columns)).flatten(1)

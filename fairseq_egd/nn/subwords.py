@@ -12,6 +12,8 @@ from fairseq_egd.kb.triples import Triple, Triples, clean_text
 # a name that contains "<h>" stays one name.
 BOS, PAD, EOS, UNK, HEAD, RELATION, TAIL = range(7)
 MARKERS = {HEAD: "<h>", RELATION: "<r>", TAIL: "<t>"}
+COVERAGE = 0.9995  # of the characters get a piece; the rest are spelled in bytes
+MANY_TEXTS, THREADS = 1000, 4
 
 
 def train_subwords(sentences: Iterable[str], size: int) -> bytes:
@@ -24,7 +26,7 @@ def train_subwords(sentences: Iterable[str], size: int) -> bytes:
         vocab_size=size,
         hard_vocab_limit=False,
         byte_fallback=True,
-        character_coverage=0.9995,
+        character_coverage=COVERAGE,
         normalization_rule_name="identity",
         bos_id=BOS,
         pad_id=PAD,
@@ -59,7 +61,9 @@ class Subwords:
 
     def encode_texts(self, texts: Sequence[str]) -> list[list[int]]:
         # Starting SentencePiece's threads costs more than a few texts do.
-        return self._pieces.encode(list(texts), add_eos=True, num_threads=1 if len(texts) < 1000 else 4)
+        return self._pieces.encode(
+            list(texts), add_eos=True, num_threads=1 if len(texts) < MANY_TEXTS else THREADS
+        )
 
     def decode_text(self, tokens: Sequence[int]) -> str:
         return clean_text(self._pieces.decode(list(tokens)))

@@ -16,9 +16,10 @@ from fairseq_egd.nn.hub import model_files
 from fairseq_egd.nn.subwords import MARKERS, Subwords
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Shape, Transformer
 
-FILES = ("config.json", "spiece.model", "model.safetensors")
+FILES = ("config.json", "spiece.model or tokenizer.json", "model.safetensors")
 COMMON_PIECES = 12_000  # kept beside those the corpus uses; the output layer is a third of T5-small's work
 T5_PAD, T5_EOS, T5_UNK, SENTINELS = 0, 1, 2, 100
+FARTHEST = 128  # the distance of the last bucket, where a config leaves it out
 
 
 def fetch(name_or_folder: str) -> dict[str, Path]:
@@ -41,8 +42,8 @@ def load_t5(
             "only T5 and Flan-T5 models, with as many decoder as encoder layers, can be loaded",
             name_or_folder,
         )
-    subwords, origins = _vocabulary(files["spiece.model"].read_bytes(), corpus)
-    weights = load_file(files["model.safetensors"])
+    subwords, origins = _vocabulary(_pieces(files), corpus)
+    weights = {name: weight.float() for name, weight in load_file(files["model.safetensors"]).items()}
     shape = Shape(
         len(subwords),
         config["d_model"],
@@ -53,13 +54,32 @@ def load_t5(
         hidden=config["d_ff"],
         t5=True,
         gated=activation == "gated-gelu",
-        tied=config.get("tie_word_embeddings", True) and "lm_head.weight" not in weights,
+        tied=weights.get("lm_head.weight", weights["shared.weight"]).equal(weights["shared.weight"]),
     )
     transformer = Transformer(shape)
     transformer.load_state_dict(transformer.state_dict() | _renamed(weights, shape, origins, config))
     if copy_head:
         transformer.trust_vocabulary()
     return transformer, subwords, origins
+
+
+def _pieces(files: dict[str, Path]) -> bytes:
+    """T5's SentencePiece model. `save_pretrained` now keeps only its pieces, in the tokenizer's file."""
+    from sentencepiece import sentencepiece_model_pb2 as proto
+
+    if "spiece.model" in files:
+        return files["spiece.model"].read_bytes()
+    model = json.loads(files["tokenizer.json"].read_bytes())["model"]
+    if model.get("type") != "Unigram":
+        raise UserError("is not T5's kind of tokenizer", files["tokenizer.json"])
+    kind = proto.ModelProto.SentencePiece  # type: ignore[attr-defined]
+    special = {T5_PAD: kind.CONTROL, T5_EOS: kind.CONTROL, T5_UNK: kind.UNKNOWN}
+    pieces = [
+        kind(piece=piece, score=score, type=special.get(at, kind.NORMAL))
+        for at, (piece, score) in enumerate(model["vocab"])
+        if not piece.startswith("<extra_id_")
+    ]
+    return proto.ModelProto(pieces=pieces).SerializeToString()  # type: ignore[attr-defined]
 
 
 def _vocabulary(model: bytes, corpus: Iterable[str]) -> tuple[Subwords, list[int]]:
@@ -99,16 +119,17 @@ def _renamed(
         f"{stack}_norm.weight": weights[f"{stack}.final_layer_norm.weight"]
         for stack in ("encoder", "decoder")
     }
+    # Newer configs say that every model is tied, and keep what that once meant under a key of its own.
+    if config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True)):
+        state["decoder_norm.weight"] = state["decoder_norm.weight"] * shape.width**-0.5
     if shape.tied:
         state["output.weight"] = embedding
-        state["decoder_norm.weight"] = (
-            state["decoder_norm.weight"] * shape.embedding_scale * shape.width**-0.5
-        )
+        state["decoder_norm.weight"] = state["decoder_norm.weight"] * shape.embedding_scale
     else:
         state |= {"embedding": embedding, "output.weight": weights["lm_head.weight"][origins]}
     for stack, parts in ("encoder", ["own", "feed_forward"]), ("decoder", ["own", "source", "feed_forward"]):
         buckets = weights[f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
-        farthest = config.get("relative_attention_max_distance", 128)
+        farthest = config.get("relative_attention_max_distance", FARTHEST)
         state[f"{stack}_bias"] = buckets[_buckets(len(buckets), farthest, both_ways=stack == "encoder")].T
         for layer in range(shape.layers):
             for at, part in enumerate(parts):

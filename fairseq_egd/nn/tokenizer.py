@@ -11,6 +11,7 @@ from tokenizers import models, normalizers, pre_tokenizers, processors
 
 from fairseq_egd.text.languages import primary
 from fairseq_egd.text.sentences import split_sentences
+from fairseq_egd.text.variants import ADDED
 from fairseq_egd.text.words import splits_word
 
 SHAPES = 11  # the two markers; and five kinds of token, each after a space or not
@@ -81,7 +82,7 @@ class Tokenizer:
             word for text in texts for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(text))
         )
         for word in [word for word, count in uses.items() if count < LEAST_USES and word.isalpha()]:
-            for cut in range(max(STEM, len(word) - 3), len(word)):
+            for cut in range(max(STEM, len(word) - ADDED), len(word)):
                 uses.update((word[:cut], f"##{word[cut:]}"))
         common = sorted(
             (word for word, count in uses.items() if count >= LEAST_USES), key=lambda w: (-uses[w], w)

@@ -18,6 +18,7 @@ from fairseq_egd.nn.subwords import BOS
 MAX_POSITIONS = 1024
 HIDDEN = -1e4  # added to masked attention scores; finite, so that a row of padding gives no NaN
 COPY_WIDTH = 64
+FOLLOWING = 3  # nats, beside the learned ones, for copying the token after the one just written
 
 Transform = Callable[[Tensor], Tensor]
 
@@ -212,7 +213,9 @@ class Transformer(nn.Module):
         gate, bonus = query[..., COPY_WIDTH : COPY_WIDTH + 2].float().unbind(-1)
         follows = previous[:, :, None] == memory.preceding[:, None, :]
         scores = (query[..., :COPY_WIDTH] @ memory.copy_keys.transpose(1, 2)).float()
-        scores = torch.add(mask[:, 0], scores, alpha=COPY_WIDTH**-0.5) + follows * (bonus[..., None] + 3)
+        scores = torch.add(mask[:, 0], scores, alpha=COPY_WIDTH**-0.5) + follows * (
+            bonus[..., None] + FOLLOWING
+        )
         return gate.sigmoid(), scores.softmax(-1) * (-gate).sigmoid()[..., None]
 
     def forward(

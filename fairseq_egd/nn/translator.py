@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import torch
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn.batching import Tokens, pad
-from fairseq_egd.nn.hardware import has_bf16, run_on_cores, tune_process
+from fairseq_egd.nn.hardware import has_bf16, run_apart, run_on
 from fairseq_egd.nn.int8 import int8_pays, quantise
 from fairseq_egd.nn.likelihood import token_log_probabilities
 from fairseq_egd.nn.search import Hypothesis, Search, search
@@ -18,18 +19,27 @@ Result = TypeVar("Result")
 
 # Tokens in one batch, counting each hypothesis: a CPU wants its cache to hold them, a GPU wants few launches.
 CPU_BATCH, GPU_BATCH = 20_000, 500_000
+SMALLEST_SHARE = 2000  # tokens; less is not worth a core of its own
+SCORING_COST = 10  # scoring a sequence takes the room of this many hypotheses
+OVERHEAD = 8  # tokens' worth, of a sequence of any length
+# A CPU pays for padding, so a batch that is this full ends where the inputs have got this much shorter.
+WORTH_A_BATCH, SHORTER = 0.1, 0.8
 
 
 class Translator:
     def __init__(self, transformer: Transformer, exact: bool = False) -> None:
         """With `exact`, compute in fp32 instead of the hardware's fast format."""
-        tune_process()
-        self.transformer = copy.deepcopy(transformer).requires_grad_(False)
         self.on_gpu = transformer.device.type == "cuda"
-        if not exact and self.on_gpu and has_bf16(transformer.device):
-            self.transformer.bfloat16()
-        elif not exact and not self.on_gpu and int8_pays(transformer.shape):
-            quantise(self.transformer)
+        freeze = partial(self._frozen, transformer, exact)
+        self.transformer = freeze() if self.on_gpu else run_apart(freeze)
+
+    def _frozen(self, transformer: Transformer, exact: bool) -> Transformer:
+        frozen = copy.deepcopy(transformer).requires_grad_(False)
+        if not exact and self.on_gpu and has_bf16(frozen.device):
+            frozen.bfloat16()
+        elif not exact and not self.on_gpu and int8_pays(frozen.shape):
+            quantise(frozen)
+        return frozen
 
     def search(self, sources: Sequence[Tokens], how: Search, seed: int = 0) -> list[list[Hypothesis]]:
         """Hypotheses for each source, best first."""
@@ -54,7 +64,7 @@ class Translator:
             return [row[: len(targets[index])] for index, row in zip(batch, rows, strict=True)]
 
         return self._in_batches(
-            work, [max(len(s), len(t)) for s, t in zip(sources, targets, strict=True)], 10
+            work, [max(len(s), len(t)) for s, t in zip(sources, targets, strict=True)], SCORING_COST
         )
 
     def _search(self, sources: Sequence[Tokens], how: Search, beam: int, seed: int) -> list[list[Hypothesis]]:
@@ -66,7 +76,7 @@ class Translator:
     def _room(self, tokens: int) -> int:
         """How many of a job's tokens one batch may hold."""
         if not self.on_gpu:  # a small job is still shared between the cores
-            return min(CPU_BATCH, max(2000, tokens // torch.get_num_threads()))
+            return min(CPU_BATCH, max(SMALLEST_SHARE, tokens // torch.get_num_threads()))
         # Keys and values, the source's and the output's, take up to five tokens' worth. They get a quarter.
         shape, memory = (
             self.transformer.shape,
@@ -84,16 +94,17 @@ class Translator:
             raise UserError(
                 f"an input has {longest:,} subword tokens; the model reads at most {MAX_POSITIONS:,}"
             )
-        room = self._room((sum(lengths) + 8 * len(lengths)) * cost)
+        room = self._room((sum(lengths) + OVERHEAD * len(lengths)) * cost)
         batches: list[list[int]] = []
         for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-            width = lengths[batches[-1][0]] + 8 if batches else 0
+            width = lengths[batches[-1][0]] + OVERHEAD if batches else 0
             full = len(batches[-1]) * width * cost / room if batches else 1
-            # A CPU pays for padding, so it starts afresh once the inputs have got much shorter.
-            if full >= 1 or (not self.on_gpu and full > 0.1 and lengths[index] + 8 < 0.8 * width):
+            if full >= 1 or (
+                not self.on_gpu and full > WORTH_A_BATCH and lengths[index] + OVERHEAD < SHORTER * width
+            ):
                 batches.append([])
             batches[-1].append(index)
-        outputs = [work(batch) for batch in batches] if self.on_gpu else run_on_cores(work, batches)
+        outputs = run_on(self.transformer.device, work, batches)
         results = {
             i: r
             for batch, rows in zip(batches, outputs, strict=True)

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.index import TYPICAL, KBIndex
 from fairseq_egd.kb.labelled import Labelled, Part
 from fairseq_egd.pairing.invented_names import Inventors
 from fairseq_egd.pairing.value_swapping import redraw_digits
@@ -39,7 +39,7 @@ class Variation:
         """How texts write those who play a role; failing that, how the KB does."""
         if role not in self._players:
             usage = self.kb.usage(role[0])
-            names = [name for name, _ in (usage.heads if role[1] else usage.tails).most_common(100)]
+            names = [name for name, _ in (usage.heads if role[1] else usage.tails).most_common(TYPICAL)]
             self._players[role] = list(map(without_qualifier, names))
         return self._players[role]
 

@@ -18,6 +18,19 @@ from fairseq_egd.text.values import is_value
 from fairseq_egd.text.words import words_of
 
 BY_NAME = 0.25  # of the statements are made from a relation's name, which rare relations need
+# The chance of each variation. They were set by eye: often enough to be learned, and never the only way.
+RENAMED = 0.4  # of the names; the rest stay, as what the KB holds must not be read into a text either
+ASIDE = 0.3  # words between a subject and its verb
+SAME_KIND, RESPECTIVELY = 0.4, 0.15  # of a second statement
+ASSERTED = 0.45  # of the frames, so that a frame alone tells nothing
+USUAL = 0.7  # the commoner of two forms: a denial by itself, `X's father`, an acronym that was introduced
+IN_ORDER = 0.8  # of two names that are only mentioned together
+OPTIONAL = 0.5  # a word that may as well be left out
+PRONOUN, FIRST_NAME = 0.65, 0.25  # for a subject that comes again
+FILLER, INTERLUDE = 0.2, 0.3  # before it comes again: sentences about nothing, or one about another
+RENAMED_ACROSS = 0.25  # of the names of two sentences, which are harder to follow
+LIST_LENGTHS, FILLERS = (3, 10), (1, 3)  # sentences
+TRIES = 10  # for a statement with a count or an amount, which few have
 
 Maker = Callable[[Clause, random.Random], Labelled]
 
@@ -33,7 +46,7 @@ class HardExamples:
             if not clause.before or clause.before == "The ":
                 self._about[clause.first.entity].append(clause)
         self._clauses = list(by_relation.values())
-        self._weights = [len(some) ** 0.5 for some in self._clauses]
+        self._weights = [len(some) ** 0.5 for some in self._clauses]  # so that rare relations get a turn
         self._relations = sorted(set(variation.kb.usages) - set(lexicon.flags))
         self._pronouns = usual_pronouns(corpus)
         telling = lexicon.telling.union(word for relation in self._relations for word in words_of(relation))
@@ -42,6 +55,7 @@ class HardExamples:
             [phrase for phrase in phrases if telling.isdisjoint(words_of(phrase))] or ["and"]
             for phrases in (english.UNRELATED, english.RELATIVES)
         )
+        # How often each kind is made. Those that a corpus never shows by itself get most.
         makers: dict[Maker, float] = {
             self._listed: 0.4,
             self._plain: 2,
@@ -90,9 +104,8 @@ class HardExamples:
         return Clause(*rng.choice(forms), "", facts)
 
     def _renamed(self, clause: Clause, rng: random.Random) -> Clause:
-        """Half keep their names: what the KB holds must not be read into a text either."""
         first, second = (
-            self._other(clause, named, rng)._replace(entity=named.entity) if rng.random() < 0.4 else named
+            self._other(clause, named, rng)._replace(entity=named.entity) if rng.random() < RENAMED else named
             for named in (clause.first, clause.second)
         )
         return clause._replace(first=first, second=second) if first.words != second.words else clause
@@ -111,11 +124,11 @@ class HardExamples:
 
     def _listed(self, clause: Clause, rng: random.Random) -> Labelled:
         """A run of sentences of one pattern, as in a register."""
-        sentences = (self._plain(self._recast(clause, rng), rng) for _ in range(rng.randint(3, 10)))
+        sentences = (self._plain(self._recast(clause, rng), rng) for _ in range(rng.randint(*LIST_LENGTHS)))
         return reduce(self.variation.joined, sentences)
 
     def _plain(self, clause: Clause, rng: random.Random) -> Labelled:
-        if self.english and clause.middle[0] == " " and rng.random() < 0.3:
+        if self.english and clause.middle[0] == " " and rng.random() < ASIDE:
             clause = clause._replace(middle=f", {rng.choice(english.ASIDES)},{clause.middle}")
         return _text([*clause.parts(), "."], clause.facts)
 
@@ -137,9 +150,9 @@ class HardExamples:
 
     def _two_statements(self, clause: Clause, rng: random.Random) -> Labelled:
         """The second is often of the same kind, so that only the order tells whose value is whose."""
-        other = self._recast(clause if rng.random() < 0.4 else self._clause(rng), rng)
+        other = self._recast(clause if rng.random() < SAME_KIND else self._clause(rng), rng)
         first, second, facts = other.first, other.second, other.facts
-        if self.english and other[:5:2] == clause[:5:2] and not clause.before and rng.random() < 0.15:
+        if self.english and other[:5:2] == clause[:5:2] and not clause.before and rng.random() < RESPECTIVELY:
             subjects: list[Part] = [clause.first, " and ", first, _plural(clause.middle)]
             ending = f"{clause.after} respectively."
             return _text([*subjects, clause.second, " and ", second, ending], clause.facts + facts)
@@ -150,7 +163,7 @@ class HardExamples:
         )
 
     def _framed(self, clause: Clause, rng: random.Random) -> Labelled:
-        asserted = rng.random() < 0.45
+        asserted = rng.random() < ASSERTED
         before, after = rng.choice(english.ASSERTING if asserted else english.UNASSERTING).split("{}")
         return _text(
             [before, *(_within(clause) if before else clause.parts()), after], clause.facts * asserted
@@ -158,7 +171,7 @@ class HardExamples:
 
     def _denied(self, clause: Clause, rng: random.Random) -> Labelled:
         denied = _text([*clause._replace(middle=_negated(clause.middle, rng)).parts(), "."])
-        if rng.random() < 0.7:
+        if rng.random() < USUAL:
             return denied
         # A denial reaches no further than its clause.
         beside = self._plain(self._renamed(self._clause(rng), rng), rng)
@@ -167,12 +180,14 @@ class HardExamples:
 
     def _of_a_relative(self, clause: Clause, rng: random.Random) -> Labelled:
         relative = rng.choice(self._relatives)
-        if clause.before or rng.random() < 0.7:
+        if clause.before or rng.random() < USUAL:
             return _text([*clause._replace(middle=f"'s {relative}{clause.middle}").parts(), "."])
         return _text([f"{rng.choice(('A', 'The'))} {relative} of ", *clause.parts(), "."])
 
     def _co_mentioned(self, clause: Clause, rng: random.Random) -> Labelled:
-        first, second = (clause.first, clause.second) if rng.random() < 0.8 else (clause.second, clause.first)
+        first, second = (
+            (clause.first, clause.second) if rng.random() < IN_ORDER else (clause.second, clause.first)
+        )
         words = rng.choice(self._unrelated)
         if is_value(second.words):
             words = rng.choice((f"{words} us {rng.choice(('in', 'on', 'at', 'for'))}", words))
@@ -190,7 +205,9 @@ class HardExamples:
         others = [self._other(clause, named, rng) for _ in range(rng.choice((1, 1, 2)))]
         if is_value(named.words) or named in others:
             return self._plain(clause, rng)
-        article = "a " if at == 3 and clause.middle.endswith((" a ", " an ")) and rng.random() < 0.5 else ""
+        article = (
+            "a " if at == 3 and clause.middle.endswith((" a ", " an ")) and rng.random() < OPTIONAL else ""
+        )
         joints = [f", {article}"] * (len(others) - 1) + [f" and {article}"]
         if at == 1 and not clause.before:
             parts[2] = _plural(clause.middle)
@@ -202,7 +219,7 @@ class HardExamples:
     def _contrasted(self, clause: Clause, rng: random.Random) -> Labelled:
         instead, last = rng.choice(english.INSTEAD), clause.middle.split()[-1]
         joint = f"{'' if instead[0] == ',' else ' '}{instead} " + f"{last} " * (
-            last in english.PREPOSITIONS and rng.random() < 0.5
+            last in english.PREPOSITIONS and rng.random() < OPTIONAL
         )
         return _text([*clause.parts(), joint, self._other(clause, clause.second, rng), "."], clause.facts)
 
@@ -220,24 +237,27 @@ class HardExamples:
             pronoun
             and sequel.middle[0] == " "
             and (pronoun != rival or named == clause.first)
-            and rng.random() < 0.65
+            and rng.random() < PRONOUN
         ):
             subject = [pronoun]
         elif pronoun in english.TITLES and len(words) > 1:
             title = rng.choice(("", "", rng.choice(english.TITLES[pronoun])))
-            subject = [title, named._replace(words=words[0 if not title and rng.random() < 0.25 else -1])]
+            subject = [
+                title,
+                named._replace(words=words[0 if not title and rng.random() < FIRST_NAME else -1]),
+            ]
         elif len(words) > 1 and named.words.istitle():
             subject = [short := named._replace(words=initials(named.words))]
             at = parts.index(named) + 1
-            parts[at:at] = [" (", short, ")"] * (rng.random() < 0.7)
+            parts[at:at] = [" (", short, ")"] * (rng.random() < USUAL)
         text, between = _text([*parts, "."], clause.facts), self._clause(rng)
-        if rng.random() < 0.2:
-            for filler in rng.sample(english.FILLERS, rng.randint(1, 3)):
+        if rng.random() < FILLER:
+            for filler in rng.sample(english.FILLERS, rng.randint(*FILLERS)):
                 text = self.variation.joined(text, _text([filler]))
-        elif rng.random() < 0.3 and self._pronouns.get(between.first.entity) not in (None, pronoun):
+        elif rng.random() < INTERLUDE and self._pronouns.get(between.first.entity) not in (None, pronoun):
             text = self.variation.joined(text, self._plain(between, rng))
         text = self.variation.joined(text, _text([*subject, *sequel.parts()[2:], "."], sequel.facts))
-        return self.variation.renamed(text, rng, 0.25)
+        return self.variation.renamed(text, rng, RENAMED_ACROSS)
 
     def _relative_clause(self, clause: Clause, rng: random.Random) -> Labelled:
         """Two statements about one subject, of which either may be denied."""
@@ -250,10 +270,10 @@ class HardExamples:
         who = "who" if self._pronouns.get(clause.first.entity) in english.TITLES else "which"
         opening, joint = rng.choice(((f", {who}", ","), (f", {who}", ","), ("", " but"), ("", " and")))
         parts = [clause.first, opening, *both[0].parts()[2:], joint, *both[1].parts()[2:], "."]
-        return self.variation.renamed(_text(parts, both[0].facts + both[1].facts), rng, 0.4)
+        return self.variation.renamed(_text(parts, both[0].facts + both[1].facts), rng, RENAMED)
 
     def _other_number(self, clause: Clause, rng: random.Random) -> Labelled:
-        for _ in range(10):  # few statements have a count or an amount
+        for _ in range(TRIES):
             if re.fullmatch(r"[\d.,]+", clause.second.words) and not re.fullmatch(
                 r"[12]\d{3}", clause.second.words
             ):
@@ -284,7 +304,7 @@ def _negated(middle: str, rng: random.Random) -> str:
     verb = words[at] if len(words) > 2 else "is"
     if verb in english.AUXILIARIES:
         words[at : at + 1] = [rng.choice(english.UNASSERTED_BEING).format(verb)]
-    elif len(words) == 3 and rng.random() < 0.5:
+    elif len(words) == 3 and rng.random() < OPTIONAL:
         words[at] = rng.choice(english.WITHOUT).format(verb)
     elif verb in english.HAVE:
         words[at] = rng.choice(english.UNASSERTED_HAVING)

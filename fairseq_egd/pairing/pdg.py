@@ -9,12 +9,14 @@ from fairseq_egd.errors import UserError
 from fairseq_egd.kb.triples import Triples
 from fairseq_egd.text.words import split_at_spaces
 
+ALPHA, KEEP, INSERT = 0.8, 0.2, 0.6  # the paper's
+
 
 class PseudoData:
     """Noise words follow the frequencies of `texts`. The rates are the paper's α, β1 and β2."""
 
     def __init__(
-        self, texts: Iterable[str], alpha: float = 0.8, keep: float = 0.2, insert: float = 0.6
+        self, texts: Iterable[str], alpha: float = ALPHA, keep: float = KEEP, insert: float = INSERT
     ) -> None:
         if not (0 < alpha <= 1 and 0 <= keep <= 1 and 0 <= insert < 1):
             raise UserError("the PDG rates need 0 < alpha <= 1, 0 <= keep <= 1 and 0 <= insert < 1")

@@ -12,6 +12,7 @@ from fairseq_egd.pairing.english_frames import AUXILIARIES
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.text.dates import read_date
 from fairseq_egd.text.mentions import Span, acronyms, loose_mention, overlap, without_qualifier
+from fairseq_egd.text.name_finder import CONTENT
 from fairseq_egd.text.numbers import find_numbers
 from fairseq_egd.text.values import as_amount
 from fairseq_egd.text.words import is_number, name_words, spans_of, words_of
@@ -21,6 +22,8 @@ from fairseq_egd.text.words import is_number, name_words, spans_of, words_of
 WELL_EXPLAINED = 0.6
 ROUNDING = Decimal("0.01")  # the share by which a text's number may differ from the KB's
 _COPULA = re.compile(rf" (?:{'|'.join(AUXILIARIES)}) (?:an? |the )?")
+UNCHOSEN = 0.99  # the score of a whole name that grounding did not choose: it loses only a tie
+LAST_YEAR = 9999  # a whole number up to it may be a year, which is never rounded
 
 
 class Labeller:
@@ -53,7 +56,7 @@ class Labeller:
         whole = list(self._whole_names(sheet, wanted))
         related = self.kb.facts_among([*wanted, *(one.entity for one in whole)])
         linked = {*wanted, *(name for head, _, tail in related for name in (head, tail))}
-        found = [(one, 1.0 if one.entity in wanted else 0.99) for one in whole if one.entity in linked]
+        found = [(one, 1.0 if one.entity in wanted else UNCHOSEN) for one in whole if one.entity in linked]
         for name in wanted:
             found += [
                 (_unpadded(Mention(*at[:2], name), text), at.score)
@@ -107,7 +110,7 @@ class Labeller:
             return next((at[:2] for at in dates if sheet.is_free(at)), None)
         if (value := _value_of(name)) is not None:
             numbers = filter(sheet.is_free, find_numbers(text, self.language, self.lexicon.decimal_comma))
-            slack = ROUNDING * abs(value) if loosely and (value % 1 or value > 9999) else 0  # not a year
+            slack = ROUNDING * abs(value) if loosely and (value % 1 or value > LAST_YEAR) else 0
             return next((one[:2] for one in numbers if abs(abs(one.value) - abs(value)) <= slack), None)
         if not loosely or any(name in values for values in self.lexicon.flags.values()):
             return None
@@ -141,7 +144,7 @@ class Labeller:
                     owners |= dict.fromkeys(map(str.upper, acronyms(written)), mention.entity)
             written = sheet.text[start:end]
             owner = owners.get(word.upper()) if written.isupper() else None
-            if written[0].isupper() and len(word) > 2 and self.lexicon.content(word) > 0.5:
+            if written[0].isupper() and len(word) > 2 and self.lexicon.content(word) > CONTENT:
                 owner = owner or owners.get(word)
             if owner and not sheet.runs_on(at, at):
                 sheet.mark(Mention(start, end, owner))

@@ -20,6 +20,7 @@ DAYS = range(1, 29)  # of every month
 DAY_REACH = 24  # characters between a date's day and its year
 # An ending such as the "th" of "15th" depends on the number. These days can trade places and keep theirs.
 PLAIN_DAYS = (*range(4, 21), *range(24, 29))
+TH_DAYS = (*PLAIN_DAYS, 29, 30)
 
 
 class Slot(NamedTuple):
@@ -105,7 +106,7 @@ def _date_slot(date: re.Match[str], text: str, numerals: Sequence[re.Match[str]]
     choices: Sequence[int] = (day,)
     if len(days) == len(years) == 1 and day != month and abs(days[0].start() - years[0].start()) <= DAY_REACH:
         ending = _has_ending(text, days[0].span())
-        choices = DAYS if not ending else PLAIN_DAYS if day in (*PLAIN_DAYS, 29, 30) else choices
+        choices = DAYS if not ending else PLAIN_DAYS if day in TH_DAYS else choices
         spans.append(days[0].span())
         forms.append("{1:02}" if days[0][0][0] == "0" or _is_attached(text, days[0].span()) else "{1}")
     return Slot(date[0], spans, partial(_draw_date, (f"{{0}}-{date[2]}-{{1:02}}", *forms), choices))

@@ -18,6 +18,7 @@ FUNCTION_WORDS = set(
     been 's has have had can will would do does and or but if as than so also very of in on at by for from
     to with near about around along""".split()  # noqa: SIM905
 )
+UNSAID = 0.1  # a usual item that fewer of its texts say than this is one that writers leave out
 
 Words = Sequence[str]
 
@@ -58,7 +59,7 @@ class Wordings:
             wordings.phrases.update({phrase: [item] for phrase, item in found.items()})
         said = Counter(item for act, words in pairs for item in {m.item for m in wordings.find(act, words)})
         usual = (item for item, count in acts_with.items() if count > len(pairs) / 2)
-        return cls(wordings.phrases, (item for item in usual if said[item] < acts_with[item] / 10))
+        return cls(wordings.phrases, (item for item in usual if said[item] < acts_with[item] * UNSAID))
 
     def wanted(self, act: Act) -> Act:
         return tuple(item for item in act if item not in self.silent)

@@ -22,9 +22,11 @@ from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.models.egd import EGDModel
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, read_checkpoint
+from fairseq_egd.nn.process import tune_for_training
 from fairseq_egd.nn.search import Search
 from fairseq_egd.tasks import guards
 from fairseq_egd.tasks.batches import Inputs, Slots, in_order
+from fairseq_egd.tasks.defaults import SCORES, complete
 from fairseq_egd.tasks.generation import Generator, Side
 from fairseq_egd.tasks.optimizers import fuse_adam
 from fairseq_egd.training.estimate import calibrate_and_estimate
@@ -34,7 +36,7 @@ from fairseq_egd.training.style import learn_style
 from fairseq_egd.training.validation import round_trips
 
 EXTRACTORS = ["seq2seq", "reader"]
-SCORES = ("held_out_f1", "round_trip_f1", "round_trip_bleu")
+KEPT_OPTIONS = ("language", "halves", "max_texts", "seed")  # of `egd prepare`; no file's name
 DECODED_TOGETHER = 8192  # the search sorts and batches these itself
 
 
@@ -56,6 +58,7 @@ class EGDTaskConfig(FairseqDataclass):
 
     seed: int = II("common.seed")
     fp16: bool = II("common.fp16")
+    bf16: bool = II("common.bf16")
     amp: bool = II("common.amp")
     path: Optional[str] = II("common_eval.path")
     max_tokens: Optional[int] = II("dataset.max_tokens")
@@ -64,6 +67,7 @@ class EGDTaskConfig(FairseqDataclass):
     max_epoch: int = II("optimization.max_epoch")
     update_freq: list[int] = II("optimization.update_freq")
     save_dir: str = II("checkpoint.save_dir")
+    best_checkpoint_metric: str = II("checkpoint.best_checkpoint_metric")
     finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")
     ddp_backend: str = II("distributed_training.ddp_backend")
 
@@ -72,7 +76,7 @@ class EGDTask(FairseqTask):
     cfg: Any
     model: EGDModel
     criterion: ARLCriterion
-    training_defaults: dict[str, Any]
+    defaults: dict[str, Any]  # for fairseq's own settings
     reader_rate: float
     directions: tuple[str, ...] = DIRECTIONS  # those that learn
 
@@ -82,24 +86,17 @@ class EGDTask(FairseqTask):
         if parser.get_default("save_dir") is None or parser.get_default("max_epoch") is None:
             parser.set_defaults(max_len_a=Search.length_ratio, max_len_b=Search.length_extra)
             return
-        parser.add_argument("--adam-betas", default="(0.9, 0.98)")  # added later, Adam's own would win
-        parser.set_defaults(
-            criterion="arl",
-            optimizer="adam",
-            max_tokens=2048,
-            clip_norm=1.0,
-            best_checkpoint_metric="round_trip",
-            maximize_best_checkpoint_metric=True,
-            ddp_backend="legacy_ddp",
-            load_checkpoint_on_all_dp_ranks=True,
-            **cls.training_defaults,
-        )
+        defaults = {place.partition(".")[2]: value for place, value in cls.defaults.items()}
+        parser.add_argument("--adam-betas")  # added later, Adam's own default would win
+        parser.set_defaults(criterion="arl", optimizer="adam", **defaults)
 
     @classmethod
     def setup_task(cls, cfg: Any, **kwargs: Any) -> "EGDTask":
         guards.install()
-        if cfg.fp16 or cfg.amp:
-            raise UserError("leave out --fp16 and --amp: bf16 is used wherever the hardware has it")
+        if cfg.fp16 or cfg.bf16 or cfg.amp:
+            raise UserError("leave out --fp16, --bf16 and --amp: bf16 is used wherever the hardware has it")
+        if not cfg.path:  # it is training
+            complete(cfg._get_parent(), cls.defaults)
         for path in filter(None, [*(cfg.path or "").split(":"), cfg.finetune_from_model]):
             read_checkpoint(path)  # fairseq would answer a stranger's file with a traceback
         return cls(cfg)
@@ -123,8 +120,17 @@ class EGDTask(FairseqTask):
             raise UserError("--update-freq takes one number")
         if self.ranks > 1 and cfg.ddp_backend not in ("legacy_ddp", "no_c10d"):
             raise UserError("several ranks need --ddp-backend legacy_ddp")
+        has = {
+            "held_out_f1": model.reader and TXT2KB in self.directions,
+            "round_trip_": len(model.networks) > 1,
+        }
+        if any(cfg.best_checkpoint_metric.startswith(score) and not there for score, there in has.items()):
+            raise UserError(
+                f"this run gives no {cfg.best_checkpoint_metric}; change --best-checkpoint-metric"
+            )
         model.names_json, model.lexicon_json = self.data.names_json(), self.data.lexicon_json()
-        described, corpus = {key: self.data.meta[key] for key in ("source", "counts")}, self.corpus
+        corpus, source = self.corpus, self.data.meta["source"]
+        described = {"source": {key: source[key] for key in KEPT_OPTIONS}, "counts": self.data.meta["counts"]}
         if described != model.corpus or not model.style_json:  # a later stage keeps the first one's
             model.style_json = learn_style(corpus.train, corpus.lexicon, corpus.language).to_json()
         model.corpus = described
@@ -190,6 +196,7 @@ class EGDTask(FairseqTask):
         return in_order(dataset, size, 1, settings.get("num_shards", 1), settings.get("shard_id", 0))
 
     def begin_epoch(self, epoch: int, model: EGDModel) -> None:
+        tune_for_training()
         self.epoch = epoch
 
     def train_step(

@@ -7,6 +7,7 @@ from fairseq.tasks import register_task
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
+from fairseq_egd.tasks.defaults import DEFAULTS
 from fairseq_egd.training.dual import DualLoop, Reinforcement
 from fairseq_egd.training.passes import Pacing
 from fairseq_egd.training.reader_examples import ReaderCorpus
@@ -38,7 +39,7 @@ class DualConfig(EGDTaskConfig):
 class DualTask(EGDTask):
     """Let the generator and the extractor teach each other. An epoch is a round."""
 
-    training_defaults = {"lr": [5e-4], "max_epoch": 2}
+    defaults = DEFAULTS | {"optimization.lr": [5e-4], "optimization.max_epoch": 2}
     reader_rate = 1e-4
 
     def build_schedule(self, pacing: Pacing, corpus: ReaderCorpus) -> DualLoop:

@@ -21,7 +21,7 @@ from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Triples, clean_text
 from fairseq_egd.models.egd import EGDModel
 from fairseq_egd.nn.checkpoint import TXT2KB, Checkpoint
-from fairseq_egd.nn.search import MARGIN, Search
+from fairseq_egd.nn.search import MARGIN, MAX_BEAM, Search
 from fairseq_egd.nn.subwords import EOS
 from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.grounding import Lexicon
@@ -75,8 +75,10 @@ class Generator:
                 raise UserError(f"--{name.replace('_', '-')} {why}")
         if len(models) > 1:
             raise UserError("ensembles are not supported by fairseq-egd; give --path one model")
-        if not 1 <= cfg.nbest <= cfg.beam <= 100 or cfg.temperature <= 0:
-            raise UserError("decoding needs 1 <= --nbest <= --beam <= 100 and a positive --temperature")
+        if not 1 <= cfg.nbest <= cfg.beam <= MAX_BEAM or cfg.temperature <= 0:
+            raise UserError(
+                f"decoding needs 1 <= --nbest <= --beam <= {MAX_BEAM} and a positive --temperature"
+            )
         model = models[0].checkpoint
         self.translator: Translator | Writer | ReaderAsTranslator
         if direction in model.transformers:

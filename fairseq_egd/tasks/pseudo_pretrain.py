@@ -7,7 +7,9 @@ from fairseq.tasks import register_task
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB
+from fairseq_egd.pairing.pdg import ALPHA, INSERT, KEEP
 from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
+from fairseq_egd.tasks.defaults import DEFAULTS
 from fairseq_egd.training.passes import Pacing
 from fairseq_egd.training.pretraining import Pretraining
 from fairseq_egd.training.reader_examples import ReaderCorpus
@@ -29,18 +31,18 @@ class PseudoPretrainConfig(EGDTaskConfig):
         metadata={"help": "the generator gets triples in their text's order, and slots for names"},
     )
     gold_ratio: float = field(default=1.0, metadata={"help": "share of the true pairs that `gold` uses"})
-    pdg_alpha: float = field(default=0.8, metadata={"help": "chance of a real word in a pseudo text"})
+    pdg_alpha: float = field(default=ALPHA, metadata={"help": "chance of a real word in a pseudo text"})
     pdg_keep: float = field(
-        default=0.2, metadata={"help": "chance that a pseudo KB keeps a word of the text"}
+        default=KEEP, metadata={"help": "chance that a pseudo KB keeps a word of the text"}
     )
-    pdg_insert: float = field(default=0.6, metadata={"help": "chance of a noise word in a pseudo KB"})
+    pdg_insert: float = field(default=INSERT, metadata={"help": "chance of a noise word in a pseudo KB"})
 
 
 @register_task("pseudo-pretrain", dataclass=PseudoPretrainConfig)
 class PseudoPretrainTask(EGDTask):
     """Train the generator and the extractor side by side on grounded, pseudo or true pairs."""
 
-    training_defaults = {"lr": [2e-3], "max_epoch": EPOCHS}
+    defaults = DEFAULTS | {"optimization.lr": [2e-3], "optimization.max_epoch": EPOCHS}
     reader_rate = 1.5e-3
 
     def __init__(self, cfg: PseudoPretrainConfig) -> None:

@@ -17,11 +17,12 @@ _IN_FIGURES = re.compile(rf"{_NUMERIC.pattern}|(?<!\d)\d{{4}}-\d\d-\d\d(?!\d)")
 _FIELDS = ("y", "MMMM", "MMM", "MM", "dd", "M", "d")  # as in Unicode's date patterns
 LONGEST = 40  # characters
 WORD_COUNTS = range(3, 6)  # from `3 May 1983` to `3 de mayo de 1983`
+REACH = len("31.12.1999")
 
 
 def whole_date(span: tuple[int, int], text: str) -> tuple[int, int]:
     """The span of the date in figures that this one is a part of, if any; otherwise itself."""
-    dates = _IN_FIGURES.finditer(text, max(0, span[0] - 10), span[1] + 10)
+    dates = _IN_FIGURES.finditer(text, max(0, span[0] - REACH), span[1] + REACH)
     return next((date.span() for date in dates if date.start() <= span[0] and span[1] <= date.end()), span)
 
 

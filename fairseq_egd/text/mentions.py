@@ -12,6 +12,7 @@ Span = tuple[int, int]  # characters, as in `text[start:end]`
 LEAST_SHARE = 0.4  # of a name's letters, for words to be a loose mention of it
 GAP = 3  # words from one of them to the next, at most
 _WITHIN_NAME = re.compile(r"\s*[-–'’&/]?\s*")
+_ARTICLE, _LEGAL_FORM = re.compile("^[Tt]he "), re.compile(r",? (?:Ltd|Inc|Corp|LLC|plc)\.?$")
 _TITLE = re.compile(r"(?:Mrs?|Ms|Dr|Prof)\.? ")
 _ABBREVIATED = re.compile(r"(?:\b[^\W\d]\.[^\W\d]{1,2}|[ ,](?:Ltd|Inc|Co|Corp|Bros|Jr|Sr))$")
 
@@ -46,6 +47,15 @@ def with_full_stop(span: Span, text: str) -> Span:
 def without_full_stop(span: tuple, text: str) -> Span:
     """Texts give or omit an abbreviation's last point at will, so the reader never points at it."""
     return span[0], span[1] - text.endswith(".", span[0] + 1, span[1])
+
+
+def bare_words(name: str) -> Words:
+    """A name's folded words, less what texts add at will: an article, a title or a legal form."""
+    bare = _LEGAL_FORM.sub("", _ARTICLE.sub("", name))
+    untitled = _TITLE.sub("", bare, count=1) if _TITLE.match(bare) else bare
+    return name_words(untitled if len(name_words(untitled)) > 1 else bare) or (
+        name,
+    )  # `Mr Varga` is not `Ms Varga`
 
 
 def acronyms(name: str) -> set[str]:

@@ -39,6 +39,7 @@ class Sources:
     vocab_size: int | None = None
     seed: int = 1
     allow_ungrounded: bool = False
+    decisions: Path | None = None
 
     def __post_init__(self) -> None:
         if (self.kb or self.text) if self.webnlg else not self.kb:
@@ -50,7 +51,13 @@ class Sources:
                 raise UserError(f"{flag} must be at least 1")
 
     def inputs(self) -> dict[str, list[Path]]:
-        given = {"webnlg": [self.webnlg], "kb": self.kb, "text": self.text, "pairs": [self.pairs]}
+        given = {
+            "webnlg": [self.webnlg],
+            "kb": self.kb,
+            "text": self.text,
+            "pairs": [self.pairs],
+            "decisions": [self.decisions],
+        }
         return {role: [Path(path) for path in paths if path] for role, paths in given.items() if any(paths)}
 
     def fingerprint(self) -> str:

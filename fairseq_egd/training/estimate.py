@@ -1,11 +1,10 @@
 """Trying the reader on held-out texts, to fit its confidences and estimate its F1 on new facts."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
+from fairseq_egd.evaluation.logistic import fit_logistic
 from fairseq_egd.extract.extractor import Candidate, ReaderExtractor, confidence
 from fairseq_egd.extract.results import MIN_CONFIDENCE
 from fairseq_egd.kb.index import KBIndex
@@ -21,7 +20,6 @@ ENOUGH_FACTS = 15  # for an estimate
 WEAK = 0.5  # F1
 SHOWN = 20
 CONFIRMED = 1.5  # the weight of a triple that the labels have: even those vouched against are often true
-PRIOR = 10.0  # how firmly the confidence keeps to the reader's own, in units of the loss's curvature
 
 
 def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, Any]:
@@ -33,7 +31,7 @@ def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, An
         for one, some in zip(corpus.held, found, strict=True)
         for candidate in some
     ]
-    weights = reader.settings.calibration = _fitted(rows)
+    weights = reader.settings.calibration = fit_logistic(rows, Settings().calibration)
     right = given = true = 0
     for one, some in zip(corpus.held, found, strict=True):
         new = [c.linked.triple for c in some if confidence(weights, c.signs) >= MIN_CONFIDENCE]
@@ -95,17 +93,3 @@ def _verdict(candidate: Candidate, one: Labelled, kb: KBIndex) -> tuple[bool, fl
     linked = any({fact.head, fact.tail} == {triple.head, triple.tail} for fact in one.facts)
     vouched = linked or relation in kb.entities.get(triple.head, ()) and triple.tail in kb.entities
     return False, 1.0 if vouched else DOUBT
-
-
-def _fitted(rows: Sequence[tuple[Sequence[float], bool, float]], steps: int = 30) -> list[float]:
-    """Logistic regression by damped Newton steps. A few texts move it only a little from where it starts."""
-    start = np.array(Settings().calibration)
-    table = np.array([(*signs, right, trust) for signs, right, trust in rows]).reshape(-1, len(start) + 2)
-    signs, right, trust, weights = table[:, :-2], table[:, -2], table[:, -1], start.copy()
-    for _ in range(steps):
-        chances = 0.5 + 0.5 * np.tanh(signs @ weights / 2)
-        slope = signs.T @ (trust * (chances - right)) + PRIOR * (weights - start)
-        curvature = (signs.T * trust * chances * (1 - chances)) @ signs + PRIOR * np.eye(len(start))
-        step = np.linalg.solve(curvature, slope)
-        weights -= step / max(1.0, 4 * np.abs(step).max())
-    return weights.round(4).tolist()

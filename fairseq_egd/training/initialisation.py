@@ -1,20 +1,23 @@
 """Which weights training starts from, and so which form of its recipe it follows."""
 
 import logging
-import shlex
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.nn.bert import LARGER_WIDTH, SCRATCH, default_encoder, encoder_width, fetch_encoder
 from fairseq_egd.nn.checkpoint import Checkpoint
 from fairseq_egd.nn.hardware import best_device, has_bf16
+from fairseq_egd.nn.hub import T5_SMALL
 from fairseq_egd.nn.t5 import fetch
+from fairseq_egd.text.languages import primary
 from fairseq_egd.training.recipes import (
-    PRETRAINED,
-    PRETRAINED_BELOW,
+    FEW_TEXTS,
+    KEPT_GENERATOR_LR,
+    KEPT_READER_LR,
     RECIPES,
     Stage,
     affords_larger_encoder,
@@ -23,6 +26,8 @@ from fairseq_egd.training.recipes import (
 )
 
 log = logging.getLogger(__name__)
+
+ASCII_SHARE = 0.95  # of the letters of English texts, whatever --language was left at
 
 
 @dataclass(frozen=True)
@@ -38,19 +43,19 @@ class Start:
 
     def check(self, recipe: str) -> None:
         """Refuse now what would otherwise fail after preparing the data."""
-        if recipe == "paper" and (self.pretrained or self.model or self._reads(recipe) or self.only_extract):
+        if recipe == "paper" and (self.pretrained or self.model or self.reads(recipe) or self.only_extract):
             raise UserError("the paper recipe has its own start and extractor; choose another --recipe")
         if self.scratch and self.pretrained:
             raise UserError("--from-scratch downloads nothing; leave it out, or --pretrained")
-        if self.encoder and (self.scratch or not self._reads(recipe)):
+        if self.encoder and (self.scratch or not self.reads(recipe)):
             raise UserError(
                 "--encoder starts a reader; it goes with neither --from-scratch nor a seq2seq extractor"
             )
-        if self.pretrained and self.only_extract and self._reads(recipe):
+        if self.pretrained and self.only_extract and self.reads(recipe):
             raise UserError("--pretrained starts the generator, which --only extract skips; use --encoder")
         if self._old and not self._old.networks:
             raise UserError("has only phrases, and no network to start from; leave out --from", self.model)
-        if self._old and self._old.reader and (self.encoder or not self._reads(recipe)):
+        if self._old and self._old.reader and (self.encoder or not self.reads(recipe)):
             raise UserError("has a reader, which is kept; leave out --encoder and --extractor", self.model)
         if self.pretrained:
             log.info(f"Starting from {self.pretrained}, which is downloaded once unless it is a folder")
@@ -59,75 +64,65 @@ class Start:
             fetch_encoder(self.encoder)
 
     def stages(self, recipe: str, data: Prepared) -> list[Stage]:
-        if not self._reads(recipe):
+        if not self.reads(recipe):
             stages = self._transformer_stages(recipe, data, 1 if self.only_extract else 2)
-            return _with_first_flags(stages[:1], "--only extract") if self.only_extract else stages
-        counts = data.meta["counts"]
-        if kept := self._old and self._old.reader:
-            # The rate that suits new weights would wipe out what these know.
-            scratch, larger = not kept.encoder.shape.pretrained, kept.encoder.shape.width >= LARGER_WIDTH
-            flags = "--extractor-lr 5e-4"
-        elif self.scratch:
-            scratch, larger, flags = True, False, f"--encoder {SCRATCH}"
-        else:
-            language = data.meta["source"]["language"]
-            encoder = self.encoder or default_encoder(
-                language, affords_larger_encoder(counts["bytes"], recipe)
-            )
-            log.info(f"The reader starts from {encoder}, which is downloaded once unless it is a folder")
-            scratch, larger = False, encoder_width(encoder) >= LARGER_WIDTH
-            flags = f"--encoder {shlex.quote(encoder)}"
-        stage = reader(
-            counts,
-            recipe,
-            scratch,
-            larger,
-            has_bf16(best_device()),
-            halving=not (kept or scratch or self.encoder),
-        )
-        first = _with_first_flags([stage], flags)
+            return [replace(stages[0], only="extract")] if self.only_extract else stages
+        first = self._reader_stage(recipe, data)
         if self.only_extract:
-            return first
-        return first + _with_first_flags(
-            self._transformer_stages(recipe, data, 1), "--only describe --planned"
-        )
+            return [first]
+        return [first, *_with_first(self._transformer_stages(recipe, data, 1), only="describe", planned=True)]
+
+    def _reader_stage(self, recipe: str, data: Prepared) -> Stage:
+        counts = data.meta["counts"]
+        sized = partial(reader, counts, recipe, fast=has_bf16(best_device()))
+        if kept := self._old and self._old.reader:
+            shape = kept.encoder.shape
+            stage = sized(not shape.pretrained, shape.width >= LARGER_WIDTH, halving=False)
+            return replace(stage, extractor_lr=KEPT_READER_LR)
+        if self.scratch:
+            return replace(sized(scratch=True, larger=False, halving=False), encoder=SCRATCH)
+        language = data.meta["source"]["language"]
+        encoder = self.encoder or default_encoder(language, affords_larger_encoder(counts["bytes"], recipe))
+        log.info(f"The reader starts from {encoder}, which is downloaded once unless it is a folder")
+        larger = encoder_width(encoder) >= LARGER_WIDTH
+        return replace(sized(scratch=False, larger=larger, halving=not self.encoder), encoder=encoder)
 
     @cached_property
     def _old(self) -> Checkpoint | None:
         return Checkpoint.load(self.model) if self.model else None
 
-    def _reads(self, recipe: str) -> bool:
+    def reads(self, recipe: str) -> bool:
         return self.extractor == "reader" if self.extractor else recipe != "paper"
 
     def _transformer_stages(self, recipe: str, data: Prepared, networks: int) -> list[Stage]:
         texts, shape = data.meta["counts"]["texts"], self._old and self._old.shape
         if shape and shape.t5:
-            return fine_tuning(texts, networks, recipe)
-        if shape:  # the rate that suits random weights would wipe out what these know
-            return _with_first_flags(RECIPES[recipe](texts, networks), "--lr 2e-3")
+            return fine_tuning(texts, networks, recipe, has_bf16(best_device()))
+        if shape:
+            return _with_first(RECIPES[recipe](texts, networks), lr=KEPT_GENERATOR_LR)
         pretrained = self.pretrained or (None if self.scratch or recipe == "paper" else _chosen_by(data))
         if not pretrained:
             return RECIPES[recipe](texts, networks)
-        return _with_first_flags(
-            fine_tuning(texts, networks, recipe), f"--pretrained {shlex.quote(pretrained)}"
+        return _with_first(
+            fine_tuning(texts, networks, recipe, has_bf16(best_device())), pretrained=pretrained
         )
 
 
-def _with_first_flags(stages: list[Stage], flags: str) -> list[Stage]:
-    return [stages[0]._replace(flags=f"{stages[0].flags} {flags}"), *stages[1:]]
+def _with_first(stages: list[Stage], **settings: Any) -> list[Stage]:
+    return [replace(stages[0], **settings), *stages[1:]]
 
 
 def _chosen_by(data: Prepared) -> str | None:
     texts = data.meta["counts"]["texts"]
-    if texts >= PRETRAINED_BELOW:
+    if texts >= FEW_TEXTS:
         log.info(f"The generator starts from scratch: {texts:,} texts are enough")
         return None
     letters = [letter.isascii() for text in data.texts("train") for letter in text if letter.isalpha()]
-    if not data.meta["source"]["language"].lower().startswith("en") or sum(letters) < 0.95 * len(letters):
+    if primary(data.meta["source"]["language"]) != "en" or sum(letters) < ASCII_SHARE * len(letters):
         log.info(
-            f"The generator starts from scratch: {PRETRAINED} would help with so few texts only in English"
+            f"The generator starts from scratch: {T5_SMALL} would help with so few texts only in English"
         )
         return None
-    log.info(f"Starting from {PRETRAINED} (240 MB, downloaded once): {texts:,} texts are too few without it")
-    fetch(PRETRAINED)
-    return PRETRAINED
+    log.info(f"Starting from {T5_SMALL} (240 MB, downloaded once): {texts:,} texts are too few without it")
+    fetch(T5_SMALL)
+    return T5_SMALL

@@ -36,6 +36,8 @@ Item = TypeVar("Item")
 LARGEST_PASS = 100_000
 PLANNED = 0.9  # of the examples of a planned generator; rewards are reckoned on plain text
 EMPTY_SHARE = 0.05  # of the extractor's examples at most: an ungrounded text may yet state a new fact
+MEASURED = 2000  # examples, of which a quarter for the reader's slower tokenizer, give the mean length
+WARM_UP, LAST_RATE = 0.08, 0.02  # of a stretch of training, and of the peak
 
 
 class Objective(NamedTuple):
@@ -148,7 +150,9 @@ class PassSchedule(ABC):
         """The reader's part of a pass over `count` texts, of which a passage may hold many."""
         assert self.corpus
         share = min(1, len(self.corpus.train) / len(self.texts))
-        return self.draw(self.corpus.balanced, math.ceil(count * share), turn, "passages")
+        return (
+            self.draw(self.corpus.balanced, math.ceil(count * share), turn, "passages") + self.corpus.decided
+        )
 
     def usable(self, pairs: Sequence[Pair], direction: str) -> list[Pair]:
         """A text that states no known fact teaches the extractor silence, and the generator nothing."""
@@ -214,18 +218,18 @@ class PassSchedule(ABC):
     @cached_property
     def _mean_target(self) -> dict[str, float]:
         subwords = self.model.subwords
-        sides = subwords.encode_texts(self.texts[:2000]), subwords.encode_lists(self.lists[:2000])
+        sides = subwords.encode_texts(self.texts[:MEASURED]), subwords.encode_lists(self.lists[:MEASURED])
         means = {
             direction: sum(map(len, side)) / len(side)
             for direction, side in zip(DIRECTIONS, sides, strict=True)
         }
         if reader := self.model.reader:  # whose targets are the tokens of the texts
             means[TXT2KB] = GROWTH * fmean(
-                len(reader.tokenizer.cut(text).tokens) for text in self.texts[:500]
+                len(reader.tokenizer.cut(text).tokens) for text in self.texts[: MEASURED // 4]
             )
         return means
 
 
 def rise_and_fall(progress: float) -> float:
-    """A learning rate that climbs for the first 8% of a stretch of training and then falls to nearly 0."""
-    return min(progress / 0.08, (1.02 - progress) / 0.94)
+    """A learning rate that climbs at first and then falls to nearly 0."""
+    return min(progress / WARM_UP, (1 + LAST_RATE - progress) / (1 + LAST_RATE - WARM_UP))

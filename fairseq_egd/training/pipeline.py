@@ -9,9 +9,12 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.atomic import check_writable
 from fairseq_egd.formats.prepared import META, Prepared
 from fairseq_egd.nn.checkpoint import export_model, read_checkpoint
 from fairseq_egd.nn.hardware import best_device
@@ -20,6 +23,7 @@ from fairseq_egd.training.estimate import report
 from fairseq_egd.training.initialisation import Start
 from fairseq_egd.training.phrase_model import write_phrase_model
 from fairseq_egd.training.preparation import prepare
+from fairseq_egd.training.recipes import Stage
 from fairseq_egd.training.stages import run_stage
 
 log = logging.getLogger(__name__)
@@ -43,12 +47,14 @@ def train(
     """
     _check_destination(sources, out)
     if not (sources.text or sources.webnlg or sources.pairs):
-        if recipe or start != Start():
+        if recipe or start != Start() or sources.decisions:
             raise UserError("without --text no network is trained; add it, or leave out the training options")
         write_phrase_model(sources, out)
         return
     recipe = recipe or ("best" if best_device().type == "cuda" else "quick")
     start.check(recipe)
+    if sources.decisions and not start.reads(recipe):
+        raise UserError("only a reader learns from --decisions; leave out --extractor and --recipe")
     folder, key = work or out.with_name(f".{out.name}.work"), sources.fingerprint()
     with _locked(folder):
         data = folder / f"data-{key[:12]}"
@@ -64,11 +70,13 @@ def train(
         stages = start.stages(recipe, Prepared(data))
         log.info(f"Training by the {recipe} recipe")
         for stage in stages:
-            stage = stage._replace(flags=f"{stage.flags} {(extra_flags or {}).get(stage.name, '')}")
-            key = hashlib.sha256(repr((key, stage)).encode()).hexdigest()
-            checkpoint = run_stage(stage, data, folder / f"{stage.name}-{key[:12]}", checkpoint, sources.seed)
+            flags = (extra_flags or {}).get(stage.name, "")
+            key = hashlib.sha256(repr((key, stage, flags)).encode()).hexdigest()
+            checkpoint = run_stage(
+                stage, flags, data, folder / f"{stage.name}-{key[:12]}", checkpoint, sources.seed
+            )
         assert checkpoint
-        export_model(checkpoint, out)
+        export_model(checkpoint, out, _described(recipe, stages, bool(start.model), extra_flags or {}))
         if not work:
             _clear(folder)
             (folder / LOCK).unlink()
@@ -78,11 +86,24 @@ def train(
         log.info(report(estimate))
 
 
+def _described(name: str, stages: list[Stage], continued: bool, extra: Mapping[str, str]) -> dict[str, Any]:
+    """What the model keeps of how it was made. It names no folder, as the user's own flags might."""
+
+    def public(start: str | None) -> str | None:
+        return "FOLDER" if start and Path(start).exists() else start
+
+    flags = {
+        stage.name: replace(stage, encoder=public(stage.encoder), pretrained=public(stage.pretrained)).flags
+        + " ..." * bool(extra.get(stage.name, "").strip())
+        for stage in stages
+    }
+    return {"name": name, "from_a_model": continued, "stages": flags}
+
+
 def _check_destination(sources: Sources, out: Path) -> None:
-    if out.is_dir():
-        raise UserError("is a folder; --out names the model's file", out)
     if any(out.exists() and out.samefile(path) for paths in sources.inputs().values() for path in paths):
         raise UserError("is one of the inputs; choose another --out", out)
+    check_writable(out)
 
 
 @contextmanager

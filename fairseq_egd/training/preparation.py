@@ -1,6 +1,7 @@
 """From a knowledge base and unaligned texts to the folder that training reads."""
 
 import logging
+import operator
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats import prepared
+from fairseq_egd.formats.decisions import read_decisions
 from fairseq_egd.formats.list_lines import format_list
 from fairseq_egd.formats.prepared import json_lines
 from fairseq_egd.formats.reading import KnowledgeBase
@@ -21,6 +23,7 @@ from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Entry, Pair, Triple, Triples, clean_text
 from fairseq_egd.nn.splitting import MAX_TOKENS, fit_lists, fit_texts, lists_fit, passages, texts_fit
 from fairseq_egd.nn.subwords import Subwords
+from fairseq_egd.pairing.decided import decided_examples
 from fairseq_egd.pairing.grounding import ground
 from fairseq_egd.pairing.held_out import hold_out
 from fairseq_egd.pairing.list_sampling import sample_lists
@@ -32,6 +35,8 @@ log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 
 VALID_SHARE, MOST_VALID = 0.02, 300
+MOST_HIDDEN = 0.1  # of the grounded pairs may be given up to keep the validation lists unseen
+USUAL = 0.98  # of the lists are no longer than what the generator is asked to say at once
 NEEDED_SHARE, ENOUGH_PAIRS = 0.05, 500  # fewer pairs than both of these is almost nothing
 SHOWN_PAIRS, SHOWN_RELATIONS = 3, 20
 
@@ -41,6 +46,7 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
     out = Path(out)
     _check_destination(sources, out)
     fingerprint = sources.fingerprint()
+    decisions = read_decisions(sources.decisions) if sources.decisions else []
     corpora = read_corpora(sources)
     kb, skipped, split = corpora.kb, corpora.skipped, Counter[str]()
     names = _names(corpora)
@@ -66,13 +72,21 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
     given = [pair for pair in _within_limit(given, subwords, skipped, "true pairs") if pair.triples]
 
     log.info(f"Grounding {len(texts):,} texts in the KB")
-    grounding = ground([*texts, *whole], kb_lists, flat)
+    # Grounding gets the facts of the validation lists, which the reader needs, but not how they are grouped.
+    lists, valid_lists = _hold_out(fit_lists(kb_lists, subwords, split, skipped), sources, "valid lists")
+    hidden = set(map(frozenset, valid_lists))
+    shown = [triples for triples in kb_lists if frozenset(triples) not in hidden]
+    grounding = ground([*texts, *whole], shown, facts)
     pairs = [
         Pair(tuple(found.triples), text, round(found.explained, 3))
         for text, found in zip([*texts, *whole], grounding.alignments, strict=True)
     ]
     grounded = pairs[: len(texts)]
-    labelled = Labeller(KBIndex(names.triples), grounding.lexicon, language).label_corpus(pairs[len(texts) :])
+    labeller = Labeller(KBIndex(names.triples), grounding.lexicon, language)
+    labelled, decided = (
+        labeller.label_corpus(pairs[len(texts) :]),
+        decided_examples(decisions, names, labeller, skipped),
+    )
     labelled, valid_labelled = hold_out(labelled, set(valid_texts), sources.rng("valid passages"))
     grounded = _within_limit(grounded, subwords, skipped, "grounded pairs")
     found = [pair.triples for pair in (*grounded, *given) if pair.triples]
@@ -81,8 +95,9 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
     if kb_lists:
         wanted = min(wanted, len(flat))
     sampled = sample_lists(flat, found, wanted, sources.rng("sampling"))
-    lists = fit_lists(kb_lists + sampled, subwords, split, skipped)
-    lists, valid_lists = _hold_out(lists, sources, "valid lists")
+    more, more_valid = _hold_out(fit_lists(sampled, subwords, split, skipped), sources, "valid samples")
+    lists, valid_lists = lists + more, (valid_lists + more_valid)[:MOST_VALID]
+    lists, grounded = _without(valid_lists, lists, grounded)
 
     never = Counter(triple.relation for triple in set(facts))
     for pair in grounded:
@@ -103,6 +118,7 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
         "valid_passages": len(valid_labelled),
         "bytes": sum(len(one.text.encode()) for one in labelled),
         "given": len(given),
+        "decided": len(decided),
         "words": sum(len(text.split()) for text in texts),
         "subwords": len(subwords),
         "longest_list": _usual_length(found or lists),
@@ -128,6 +144,7 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
         prepared.LEXICON: [grounding.lexicon.to_json().encode()],
         prepared.GROUNDED: json_lines(pair._asdict() for pair in grounded),
         prepared.GIVEN: json_lines(pair._asdict() for pair in given),
+        prepared.DECIDED: json_lines(one._asdict() for one in decided),
         **_corpus_files("train", lists, texts, labelled),
         **_corpus_files("valid", valid_lists, valid_texts, valid_labelled),
         **_benchmark_files(corpora.benchmark, texts, names, subwords),
@@ -176,6 +193,18 @@ def _hold_out(items: list[Item], sources: Sources, purpose: str) -> tuple[list[I
     return items[held:] or items, items[:held]
 
 
+def _without(
+    valid: list[Triples], lists: list[Triples], pairs: list[Pair]
+) -> tuple[list[Triples], list[Pair]]:
+    """Less those with just the facts of a validation list. A corpus of a few has to serve as both."""
+    hidden = set(map(frozenset, valid))
+    kept = [Pair((), pair.text, 0.0) if frozenset(pair.triples) in hidden else pair for pair in pairs]
+    lost = sum(map(operator.ne, kept, pairs))
+    if lost > MOST_HIDDEN * sum(bool(pair.triples) for pair in pairs):
+        return lists, pairs
+    return [triples for triples in lists if frozenset(triples) not in hidden] or lists, kept
+
+
 def _within_limit(pairs: list[Pair], subwords: Subwords, skipped: Counter[str], kind: str) -> list[Pair]:
     """Take the triples from each pair with a side too long to train on, and count it."""
     lists, texts = [pair.triples for pair in pairs], [pair.text for pair in pairs]
@@ -185,12 +214,12 @@ def _within_limit(pairs: list[Pair], subwords: Subwords, skipped: Counter[str], 
 
 
 def _usual_length(lists: Sequence[Triples]) -> int:
-    """The length that 98% of `lists` stay within."""
-    return sorted(map(len, lists))[ceil(0.98 * len(lists)) - 1] if lists else 0
+    """The length that nearly all `lists` stay within."""
+    return sorted(map(len, lists))[ceil(USUAL * len(lists)) - 1] if lists else 0
 
 
 def _described(sources: Sources) -> dict[str, Any]:
-    """The inputs by name alone: checkpoints carry this, and should not tell where a user keeps files."""
+    """The options, and the inputs by name alone."""
     inputs = {role: sorted(path.name for path in paths) for role, paths in sources.inputs().items()}
     chosen = {name: getattr(sources, name) for name in ("halves", "categories", "max_texts", "seed")}
     return {**inputs, **chosen, "language": sources.options.language, "release": sources.options.release}
@@ -240,6 +269,8 @@ def _report(meta: Mapping[str, Any], grounded: Sequence[Pair]) -> None:
         f"For the reader: {counts['passages']:,} passages that state {counts['facts']:,} facts; "
         f"held out with their facts: {counts['valid_passages']:,}"
     )
+    if counts["decided"]:
+        log.info(f"The reader also learns from {counts['decided']:,} decisions")
     if never:
         more = f" and {len(never) - SHOWN_RELATIONS:,} more (see meta.json)" * (len(never) > SHOWN_RELATIONS)
         log.info(f"Relations never grounded: {', '.join(never[:SHOWN_RELATIONS])}{more}")

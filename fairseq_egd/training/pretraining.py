@@ -8,7 +8,7 @@ from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.kb.triples import Pair
 from fairseq_egd.nn.batching import Example
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
-from fairseq_egd.pairing.pdg import PseudoData
+from fairseq_egd.pairing.pdg import ALPHA, INSERT, KEEP, PseudoData
 from fairseq_egd.training.passes import LARGEST_PASS, Objective, Pacing, PassSchedule, rise_and_fall
 from fairseq_egd.training.reader_examples import ReaderCorpus
 
@@ -25,7 +25,7 @@ class Pretraining(PassSchedule):
         epochs: int,
         pairing: str,
         gold_ratio: float = 1.0,
-        pdg_rates: tuple[float, float, float] = (0.8, 0.2, 0.6),
+        pdg_rates: tuple[float, float, float] = (ALPHA, KEEP, INSERT),
         corpus: ReaderCorpus | None = None,
         directions: Sequence[str] = DIRECTIONS,
     ) -> None:

@@ -25,6 +25,7 @@ from fairseq_egd.pairing.held_out import hidden_facts, hold_out
 from fairseq_egd.pairing.reader_labels import Labeller
 from fairseq_egd.text.mentions import without_full_stop
 from fairseq_egd.text.values import is_value, kind_of
+from fairseq_egd.text.variants import STEM
 from fairseq_egd.text.words import words_of
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ SHORT = 400  # characters; texts are joined up to this length
 SMALLEST_WINDOW = 96  # tokens
 IMPLIED = 0.15  # a closed relation's value is a label of its own if this share of its texts never name it
 INFLECTED = 0.2  # the share of mentions with another ending than the KB's, from which the language inflects
+MEASURED, WHOLE = 500, 0.98  # a window holds this share of so many passages whole
+MOST_JOINED = 3  # further texts
 
 
 class ReaderCorpus:
@@ -54,12 +57,13 @@ class ReaderCorpus:
         given = list(map(self.labeller.label_pair, data.given()))
         known = {one.text for one in given}
         self.train = [one for one in train if one.text not in known] + given
+        self.decided = data.decided()
         self.hidden = hidden_facts(self.train, self.held)
 
     def settings_for(self, reader: Reader) -> Settings:
         """The reader's settings for this corpus and KB."""
-        sample = self.train[:: max(1, len(self.train) // 500)]
-        longest = np.quantile([len(reader.tokenizer.cut(one.text).tokens) for one in sample], 0.98)
+        sample = self.train[:: max(1, len(self.train) // MEASURED)]
+        longest = np.quantile([len(reader.tokenizer.cut(one.text).tokens) for one in sample], WHOLE)
         aliases, inflected = self._aliases()
         return replace(
             reader.settings,
@@ -94,7 +98,9 @@ class ReaderCorpus:
                 if kind_of(name) == "name" and not is_value(name):
                     words, own = words_of(written), words_of(name)
                     total += 1
-                    inflected += any(word not in own and word[:3] in {w[:3] for w in own} for word in words)
+                    inflected += any(
+                        word not in own and word[:STEM] in {w[:STEM] for w in own} for word in words
+                    )
                     if words != own:
                         aliases[" ".join(words)][name] += 1
         return {words: dict(names) for words, names in aliases.items()}, inflected > INFLECTED * total
@@ -116,8 +122,8 @@ class ReaderCorpus:
     def varied(self, drawn: Sequence[Labelled], swap_rate: float, rng: random.Random) -> list[Labelled]:
         texts = []
         for one in drawn:
-            if rng.random() < JOINED:
-                for other in rng.choices(self.train, k=rng.randint(1, 3)):
+            if rng.random() < JOINED and not one.judged:
+                for other in rng.choices(self.train, k=rng.randint(1, MOST_JOINED)):
                     one = self._variation.joined(one, other) if len(one.text + other.text) <= SHORT else one
             texts.append(self._variation.renamed(one, rng) if rng.random() < swap_rate else one)
         room = HARD * sum(len(one.text) for one in drawn)
@@ -142,12 +148,17 @@ class ReaderCorpus:
                 if (span := token_span(window, without_full_stop(mention, one.text)))
                 and span[1] - span[0] < WIDEST
             ]
-            stated = {}
-            for (head, relation, tail), weight in weights.items():
+            cells = {}
+            for triple in (*weights, *one.judged):
+                head, relation, tail = triple
                 if head in entities and tail in entities and head != tail and (relation, "") in numbers:
-                    stated[entities[head], entities[tail], numbers[relation, ""]] = weight
+                    cells[triple] = entities[head], entities[tail], numbers[relation, ""]
                 elif head in entities and (relation, tail) in numbers:
-                    stated[entities[head], entities[head], numbers[relation, tail]] = weight
+                    cells[triple] = entities[head], entities[head], numbers[relation, tail]
+            stated = {cells[triple]: weight for triple, weight in weights.items() if triple in cells}
+            if one.judged:
+                yield Lesson(one.text, window, mentions, stated, doubt=0.0, judged=list(cells.values()))
+                continue
             vouched = [
                 [numbers[relation, ""] for relation in self.kb.entities.get(name, ())] for name in entities
             ]

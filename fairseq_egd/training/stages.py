@@ -18,6 +18,7 @@ from fairseq_egd.training.recipes import Stage
 log = logging.getLogger(__name__)
 
 SET_PARENT_DEATH_SIGNAL = 1  # Linux's PR_SET_PDEATHSIG
+TERMINAL_SECONDS, LOG_SECONDS = 0.5, 30  # between two showings of the progress
 SCORES = {
     "held_out_f1": "F1 {:.2f} on hidden facts",
     "round_trip_f1": "F1 {:.2f} on round trips",
@@ -25,10 +26,10 @@ SCORES = {
 }
 
 
-def run_stage(stage: Stage, data: Path, folder: Path, start: Path | None, seed: int) -> Path:
-    """Train into `folder`, from the checkpoint `start` or from where an earlier try stopped."""
+def run_stage(stage: Stage, flags: str, data: Path, folder: Path, start: Path | None, seed: int) -> Path:
+    """Train into `folder` with further `flags`, from the checkpoint `start` or where it last stopped."""
     arguments = [str(data), "--user-dir", str(Path(__file__).parents[1]), "--criterion", "arl"]
-    arguments += ["--max-epoch", str(stage.epochs), *shlex.split(stage.flags), "--seed", str(seed)]
+    arguments += [*shlex.split(f"{stage.flags} {flags}"), "--seed", str(seed)]
     arguments += ["--finetune-from-model", str(start)] if start else []
     arguments += ["--save-dir", str(folder), "--no-epoch-checkpoints", "--distributed-world-size", "1"]
     arguments += ["--log-format", "json", "--log-interval", "10"]
@@ -46,7 +47,9 @@ def run_stage(stage: Stage, data: Path, folder: Path, start: Path | None, seed: 
             preexec_fn=_end_with_parent if sys.platform == "linux" else None,
         ) as process,
         record.open("a", encoding="utf-8", buffering=1) as full_log,
-        tqdm(total=stage.epochs, desc=stage.name, bar_format=shape, mininterval=_pause(), miniters=0) as bar,
+        tqdm(
+            total=stage.max_epoch, desc=stage.name, bar_format=shape, mininterval=_pause(), miniters=0
+        ) as bar,
         logging_redirect_tqdm([logging.getLogger("fairseq_egd")]),
     ):
         try:
@@ -61,7 +64,7 @@ def run_stage(stage: Stage, data: Path, folder: Path, start: Path | None, seed: 
             raise UserError(
                 f"the {stage.name} stage stopped: {cause} (see {record}; the same command resumes)"
             )
-        bar.update(stage.epochs - bar.n)
+        bar.update(stage.max_epoch - bar.n)
     return folder / "checkpoint_last.pt"
 
 
@@ -71,7 +74,7 @@ def _end_with_parent() -> None:
 
 
 def _pause() -> float:
-    return 0.5 if sys.stderr.isatty() else 30
+    return TERMINAL_SECONDS if sys.stderr.isatty() else LOG_SECONDS
 
 
 def _show(line: str, bar: tqdm) -> None:

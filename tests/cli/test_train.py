@@ -41,7 +41,17 @@ def test_the_model_is_one_small_file_that_names_no_folder(sample_model):
     assert os.listdir(sample_model.parent).count(f".{sample_model.name}.work") == 0
     contents = torch.load(sample_model, weights_only=True)
     assert "last_optimizer_state" not in contents
-    assert str(sample_model.parent) not in repr(contents["cfg"])
+    assert not re.search(
+        rf"{sample_model.parent.name}/|kb\.jsonl|texts\.txt".encode(), sample_model.read_bytes()
+    )
+
+
+def test_an_unwritable_model_is_refused_before_any_work(egd, command, tmp_path):
+    (tmp_path / "file").touch()
+    for out in tmp_path / "file/model.pt", "/proc/model.pt":
+        done = egd(*command, "--work", tmp_path / "work", "--out", out)
+        assert done.status == 2 and "cannot be written" in done.err
+    assert os.listdir(tmp_path) == ["file"]
 
 
 def test_a_killed_run_keeps_the_old_model_and_resumes_to_the_same_weights(egd, command, tmp_path):

@@ -6,14 +6,13 @@ import pytest
 import sacrebleu
 from pytest import approx
 
-from fairseq_egd.errors import UserError
 from fairseq_egd.evaluation.bleu import bleu, bleu_v11b
 from fairseq_egd.evaluation.bootstrap import paired_bootstrap
 from fairseq_egd.evaluation.breakdown import errors_by_relation, scores_by_size
 from fairseq_egd.evaluation.matching import match
 from fairseq_egd.evaluation.nist import nist
 from fairseq_egd.evaluation.rouge import common_length, rouge_l
-from fairseq_egd.evaluation.system import entry_tallies, round_trip_scores, score_system
+from fairseq_egd.evaluation.system import entry_tallies, round_trip_scores, score_answers
 from fairseq_egd.evaluation.tally import Tally
 from fairseq_egd.evaluation.text import Corpus, chrf
 from fairseq_egd.evaluation.tokens import tokens
@@ -85,18 +84,14 @@ def test_only_whole_triples_match_and_repeats_count_once():
 
 
 def test_a_system_by_hand(answers):
-    entries = [answer.entry for answer in answers]
-    descriptions = [answer.description for answer in answers]
-    extractions = [triples for answer in answers for triples in answer.extractions]
-    scores = score_system(entries, descriptions, extractions, "people", full=False)
+    scores = score_answers(answers, "people", java=False)
     # In the paper protocol, the first description also faces the text with which it shares only 3 tokens.
     paper = 100 * math.exp(1 - 20 / 19) * (15 / 19 * 10 / 16 * 8 / 13 * 6 / 10) ** 0.25
     expected = {"bleu": 100, "bleu_paper": paper, "precision": 4 / 5, "recall": 4 / 5, "f1": 4 / 5}
     expected |= {"precision_paper": 2.5 / 3, "recall_paper": 2.5 / 3, "f1_paper": (1 + 2 / 3 + 2 / 3) / 3}
     assert scores.pop("signature").startswith("data:people|split:all|refs:")
-    assert scores == approx(expected | {"entries": 2, "texts": 3, "skipped": 0})
-    with pytest.raises(UserError, match="2 extractions do not fit 2 entries with 3 texts"):
-        score_system(entries, descriptions, extractions[1:], "people", full=False)
+    expected |= {"entries": 2, "texts": 3, "skipped": 0}
+    assert {name: scores[name] for name in expected} == approx(expected)
 
 
 def test_round_trips(answers):

@@ -148,3 +148,14 @@ def test_mistakes_get_one_line(score, files, message):
     result = score(*files)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert message in result.err
+
+
+def test_score_and_evaluate_give_one_digest_for_the_same_references(egd, sample, sample_model, write):
+    refs = write("refs.jsonl", (sample / "held_out.jsonl").read_text(encoding="utf-8").splitlines()[:3])
+    commands = [
+        ["evaluate", sample_model, refs],
+        ["score", "--refs", refs, "--hyp", write("texts.txt", ["Some text."] * 3)],
+        ["score", "--refs", refs, "--hyp", write("lists.txt", ["a | b | c"] * 3), "--triples"],
+    ]
+    signatures = [json.loads(egd(*command, "--json", "--no-java").out)["signature"] for command in commands]
+    assert len({signature.split("|")[2] for signature in signatures}) == 1

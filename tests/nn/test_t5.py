@@ -49,3 +49,14 @@ def test_a_folder_without_a_model_is_refused(tmp_path):
     pytest.importorskip("safetensors")
     with pytest.raises(UserError, match="has no config.json"):
         load_t5(str(tmp_path), [], copy_head=True)
+
+
+def test_a_folder_as_save_pretrained_writes_it_gives_the_same_model(t5, tmp_path):
+    name, ours, subwords, _ = t5
+    library = pytest.importorskip("transformers")
+    library.T5ForConditionalGeneration.from_pretrained(name).save_pretrained(tmp_path)
+    library.AutoTokenizer.from_pretrained(name).save_pretrained(tmp_path)
+    (tmp_path / "spiece.model").unlink(missing_ok=True)
+    again, pieces, _ = load_t5(str(tmp_path), TEXTS, copy_head=False)
+    assert pieces.encode_texts(TEXTS) == subwords.encode_texts(TEXTS)
+    torch.testing.assert_close(again.state_dict(), ours.state_dict())

@@ -2,11 +2,15 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 import torch
 
+import fairseq_egd
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
 
 SMALL = "--arch egd_tiny --width 32 --layers 1 --heads 2 --dropout 0.1 --criterion arl --optimizer adam --cpu"
@@ -187,10 +191,72 @@ def test_update_freq_and_tensorboard(train, pretrained, tmp_path):
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [(["--lr", 1e30], "no longer finite"), (["--finetune-from-model", __file__], "not a fairseq-egd model")],
+    [
+        (["--lr", 1e30], "no longer finite"),
+        (["--finetune-from-model", __file__], "not a fairseq-egd model"),
+        (["--bf16"], "leave out"),
+        (["--best-checkpoint-metric", "held_out_f1"], "gives no held_out_f1"),
+    ],
 )
 def test_failures_end_in_one_line_of_advice(fairseq, toy_data, flags, message, tmp_path):
     done = fairseq("train", toy_data, *PRETRAIN, *flags, "--save-dir", tmp_path)
     assert done.returncode == 2
     assert message in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
+
+
+def test_an_older_optimizer_and_scheduler_resume_and_the_lowest_loss_is_best(train, tmp_path):
+    flags = [
+        *PRETRAIN,
+        "--optimizer",
+        "adafactor",
+        "--lr-scheduler",
+        "manual",
+        "--best-checkpoint-metric",
+        "loss",
+    ]
+    train(tmp_path, *flags, "--max-epoch", 1)
+    assert len(Checkpoint.load(train(tmp_path, *flags)).history) == 2
+    losses = [torch.load(tmp_path / f"checkpoint{n}.pt")["extra_state"]["val_loss"] for n in (1, 2)]
+    assert torch.load(tmp_path / "checkpoint_best.pt")["extra_state"]["val_loss"] == min(losses) < max(losses)
+
+
+def test_checkpoints_average_entry_by_entry(pretrained, tmp_path):
+    """As fairseq's script has it: all under `model` is averaged, and the rest is the first file's."""
+    paths = [pretrained(*READER).with_name(f"checkpoint{epoch}.pt") for epoch in (1, 2)]
+    first, second = map(torch.load, paths)
+    for name, total in first["model"].items():
+        total = total.clone() + second["model"][name]
+        first["model"][name] = total / 2 if total.is_floating_point() else total // 2
+    torch.save(first, tmp_path / "mean.pt")
+    assert Checkpoint.load(tmp_path / "mean.pt").reader
+    torch.testing.assert_close(weights(tmp_path / "mean.pt"), sum(map(weights, paths)) / 2)
+
+
+def test_hydra_gets_our_defaults_where_the_user_sets_none(toy_data, tmp_path):
+    config = {
+        "common": {"user_dir": str(Path(fairseq_egd.__file__).parent), "cpu": True},
+        "task": {"_name": "pseudo-pretrain", "data": str(toy_data), "pass_size": 20},
+        "model": {"_name": "egd", "width": 32, "layers": 1, "heads": 2},
+        "criterion": {"_name": "arl"},
+        "optimizer": {"_name": "adam"},
+        "lr_scheduler": {"_name": "fixed"},
+        "dataset": {"max_tokens": 512},
+        "checkpoint": {"save_dir": str(tmp_path)},
+    }
+    (tmp_path / "mine.yaml").write_text(json.dumps(config))
+    line = [
+        sys.executable,
+        "-m",
+        "fairseq_cli.hydra_train",
+        "--config-dir",
+        tmp_path,
+        "--config-name",
+        "mine",
+    ]
+    done = subprocess.run([*line, "optimization.max_epoch=1"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    used = torch.load(tmp_path / "checkpoint_best.pt")["cfg"]
+    assert [used["optimization"][name] for name in ("max_epoch", "lr", "clip_norm")] == [1, [2e-3], 1.0]
+    assert (used["dataset"]["max_tokens"], used["optimizer"]["adam_betas"]) == (512, "(0.9, 0.98)")
+    assert used["checkpoint"]["maximize_best_checkpoint_metric"]

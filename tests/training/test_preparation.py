@@ -72,8 +72,10 @@ def test_the_corpora_are_kept_shuffled_apart_and_grounded(prepare, inputs, towns
         truth.get(text) == row for text, row in zip(data.texts("train"), data.lists("train"), strict=True)
     ]
     assert sum(in_line) < 6
+    seen = {text: triples for text, triples in truth.items() if triples not in data.lists("valid")}
+    assert len(seen) < len(truth)  # no text is paired with a validation list
     assert [(pair.triples, pair.text) for pair in data.grounded()] == [
-        (truth.get(text, ()), text) for text in data.texts("train")
+        (seen.get(text, ()), text) for text in data.texts("train")
     ]
     names = Names.from_json(data.names_json())
     assert all(names.holds(triples[0]) for triples in data.lists("valid"))

@@ -10,6 +10,7 @@ from fairseq_egd.pairing.grounding.cover import Cover
 from fairseq_egd.pairing.grounding.lexicon import Lexicon
 from fairseq_egd.pairing.grounding.lists import ListedKB
 from fairseq_egd.pairing.grounding.masks import PLACE, positions
+from fairseq_egd.pairing.grounding.model import UNSEEN
 from fairseq_egd.text.words import Words, is_number, words_of
 
 LEAST_TEXTS = 3
@@ -20,6 +21,14 @@ LEAST_SUBJECTS = 3  # so that a phrase about one subject is not taken for the na
 MOST_BESIDE = 0.6  # how often an alias may stand beside the name, relative to chance
 MOST_TAILS = 200  # a head with more says little about which one a phrase stands for
 MOST_TEXTS = 300  # looked at for one phrase
+BETTER_PAIR = 0.2  # share by which two words must beat each alone to be an alias together
+SOME_CONTENT = 0.3  # of each word of a phrase, or it is a filler beside a name
+LEFT_OVER = 0.2  # of a phrase's texts at least must not explain it otherwise
+LEAST_POSSIBLE = 0.6  # of those must have a subject with that tail
+MARGIN = 1.3  # standard deviations by which it must stand beside the name less than by chance
+BESIDE_COST, UNSURE_TEXTS = 1 / 3, 2  # take off a share: for standing beside the name, and for few texts
+LEAST_ODDS = 0.02  # of a list against the best, below which it is not worth counting
+OWN_WORDING = 2.5  # nats from which a word is a relation's, and no name
 
 
 class Alias(NamedTuple):
@@ -36,7 +45,7 @@ def learn_aliases(covers: Sequence[Cover], kb: ListedKB, lexicon: Lexicon) -> li
         Alias(share, phrase, name)
         for (phrase, name), share in shares.items()
         if _keeps_numbers(phrase, name)
-        and (len(phrase) == 1 or all(shares.get(((word,), name), 0) < share - 0.2 for word in phrase))
+        and (len(phrase) == 1 or all(shares.get(((word,), name), 0) < share - BETTER_PAIR for word in phrase))
     ]
 
 
@@ -80,7 +89,7 @@ class _Corpus:
                     uses[tuple(dict.fromkeys(words[at] for at in positions(spots[name].firm))), name] += 1
         for (phrase, name), count in uses.items():
             if count >= 2 and phrase in self._holders:
-                yield Alias(min(1.0, count / (len(self._holders[phrase]) + 0.5)), phrase, name)
+                yield Alias(min(1.0, count / (len(self._holders[phrase]) + UNSEEN)), phrase, name)
 
     def implied(self) -> Iterator[Alias]:
         """`Dutch` for `Netherlands`: there when a text's list has a tail that the text does not name."""
@@ -107,23 +116,27 @@ class _Corpus:
         due = [_likeliest([rates[head] for head in heads if head in rates]) for heads in subjects]
         anywhere = Counter(chain.from_iterable(due))
         for phrase, holders in self._holders.items():
-            if min(map(self._lexicon.content, phrase)) < 0.3:
+            if min(map(self._lexicon.content, phrase)) < SOME_CONTENT:
                 continue
             texts = [
                 index for index in holders[:MOST_TEXTS] if self._unexplained(phrase, self._covers[index])
             ]
-            if len(texts) < max(LEAST_TEXTS, len(holders[:MOST_TEXTS]) / 5):
+            if len(texts) < max(LEAST_TEXTS, len(holders[:MOST_TEXTS]) * LEFT_OVER):
                 continue
             for name, count in Counter(chain.from_iterable(due[index] for index in texts)).items():
                 possible = count / len(texts)
-                if possible < max(0.6, DISPLACING_LIFT * anywhere[name] / len(self._covers)):
+                if possible < max(LEAST_POSSIBLE, DISPLACING_LIFT * anywhere[name] / len(self._covers)):
                     continue
                 expected = sum(due[index].get(name, 0) for index in texts)
                 beside = sum(name in wholes[index] for index in texts) / expected
-                if expected >= LEAST_TEXTS and beside <= min(MOST_BESIDE, 1 - 1.3 / math.sqrt(expected)):
+                if expected >= LEAST_TEXTS and beside <= min(MOST_BESIDE, 1 - MARGIN / math.sqrt(expected)):
                     heads = {head for index in texts for head in subjects[index] if name in tails[head]}
                     if len(heads) >= LEAST_SUBJECTS:
-                        yield Alias(possible * (1 - beside / 3) * expected / (expected + 2), phrase, name)
+                        yield Alias(
+                            possible * (1 - beside * BESIDE_COST) * expected / (expected + UNSURE_TEXTS),
+                            phrase,
+                            name,
+                        )
 
     def _implied_by_lists(self, cover: Cover) -> dict[str, float]:
         """The probability of each unnamed tail, over the lists that fit the text."""
@@ -137,7 +150,7 @@ class _Corpus:
                     if option.tail not in spots and not option.is_flag
                 }
                 for weight, (_, stated) in zip(odds, cover.lists, strict=True)
-                if weight > 0.02
+                if weight > LEAST_ODDS
             ]
         )
 
@@ -149,7 +162,7 @@ class _Corpus:
                 if name in spots:
                     named |= spots[name].firm | spots[name].loose
             for word in phrase:
-                if places[word] & named == places[word] or wording.get(word, 0) >= 2.5:
+                if places[word] & named == places[word] or wording.get(word, 0) >= OWN_WORDING:
                     return False
         return True
 

@@ -14,6 +14,10 @@ CLEAR_WORDING = 2.0  # nats
 PRONOUN = 0.5  # scales the figures of a text that never names its subject
 TEACH_WORDING = 100  # texts; fewer cannot show how relations are worded, so two names are enough
 FEW_HEADS = 20  # a tail with more cannot tell which one a pronoun means
+A_WORD = 0.9  # the content of nearly a whole word
+MOST_MARGIN, MOST_DOUBT, LEAST_LEAD, MOST_LEAD = 4.0, 3.0, -0.5, 2.5  # nats; more tells nothing further
+# Of the signs of a fact's confidence. benchmarks/fit_confidence.py fits them to WebNLG v2's dev pairs.
+WEIGHTS = (0.79, 0.13, -0.76, 0.87, 2.71)
 
 
 class Alignment(NamedTuple):
@@ -24,14 +28,14 @@ class Alignment(NamedTuple):
 
 def align(cover: Cover, lexicon: Lexicon, use_pronouns: bool) -> Alignment:
     options = cover.options
-    chosen, scale = [option for option in cover.chosen if _supported(option, cover)], 1.0
+    chosen, scale = [option for option in cover.chosen if is_supported(option, cover)], 1.0
     if not chosen and use_pronouns:
         chosen, scale = _about_unnamed_subject(options, lexicon), PRONOUN
     if not chosen:
         return Alignment()
     missed, content = _unexplained(chosen, options, lexicon)
     unworded = options.model.texts >= TEACH_WORDING and not _worded(chosen[0], options)
-    if len(chosen) == 1 and missed > 0.9 and unworded:
+    if len(chosen) == 1 and missed > A_WORD and unworded:
         return Alignment()  # names side by side, in a text about something else
     chosen.sort(key=lambda option: _lowest_bit(options.ends[option.tail].firm or option.wording))
     return Alignment(
@@ -48,7 +52,7 @@ def joined(pieces: Sequence[Alignment], lengths: Sequence[int]) -> Alignment:
     return Alignment(tuple(sure), tuple(sure.values()), round(explained / max(1, sum(lengths)), 3))
 
 
-def _supported(option: Option, cover: Cover) -> bool:
+def is_supported(option: Option, cover: Cover) -> bool:
     """A list may bring facts that the text leaves out. One stays if it is worded, and never with a number."""
     ends = cover.options.ends
     names = (option.head,) if option.is_flag else (option.head, option.tail)
@@ -91,16 +95,21 @@ def _about_unnamed_subject(options: Options, lexicon: Lexicon) -> list[Option]:
     fitting = [
         stated
         for stated in (list(by_tail.values()) for by_tail in by_head.values())
-        if _unexplained(stated, options, lexicon)[0] < 0.9 * len(stated)
+        if _unexplained(stated, options, lexicon)[0] < A_WORD * len(stated)
     ]
     return fitting[0] if len(fitting) == 1 else []
 
 
 def _confidence(option: Option, cover: Cover) -> float:
-    """A logistic function of the evidence, with weights fitted once on WebNLG's development split."""
+    logit = sum(weight * sign for weight, sign in zip(WEIGHTS, signs_of(option, cover), strict=True))
+    return 1 / (1 + math.exp(-logit))
+
+
+def signs_of(option: Option, cover: Cover) -> tuple[float, ...]:
+    """1, the wording's margin, the doubt about the tail, the lead over a rival, and whether a list won."""
     ends = cover.options.ends
     margin = _wording_margin(option) - ends[option.head].cost
-    lead = 2.5  # over the best other fact that could account for its tail, or other value of its flag
+    lead = MOST_LEAD  # over the best other fact for its tail, or other value of its flag
     for rival in cover.options.named:
         if option.is_flag:
             competes = rival.is_flag and rival.head == option.head and rival.wording & option.wording
@@ -108,9 +117,8 @@ def _confidence(option: Option, cover: Cover) -> float:
             competes = rival.tail == option.tail
         if competes and rival not in cover.chosen:
             lead = min(lead, margin - _wording_margin(rival) + ends[rival.head].cost)
-    doubt = min(ends[option.tail].cost, 3.0)
-    logit = 0.6 + 0.15 * min(margin, 4.0) - 0.6 * doubt + 0.9 * max(lead, -0.5) + 1.3 * bool(cover.lists)
-    return 1 / (1 + math.exp(-logit))
+    doubt = min(ends[option.tail].cost, MOST_DOUBT)
+    return 1.0, min(margin, MOST_MARGIN), doubt, max(lead, LEAST_LEAD), float(bool(cover.lists))
 
 
 def _wording_margin(option: Option) -> float:

@@ -13,6 +13,7 @@ MOST_VALUES = 4
 LEAST_TEXTS = 5
 MOST_NAMED = 0.15  # of the texts that bring the relation up
 VALUE_RATE = 0.1
+REUSE = 3  # times a value, on average
 
 
 def find_flags(sample: Sequence[Reading], kb: ListedKB, labels: Rates) -> Flags:
@@ -23,7 +24,7 @@ def find_flags(sample: Sequence[Reading], kb: ListedKB, labels: Rates) -> Flags:
     texts = Counter(word for reading in sample for word in reading.places)
     flags = Flags()
     for relation, tails in values.items():
-        if len(tails) > min(MOST_VALUES, kb.relations[relation] / 3) or not labels[relation]:
+        if len(tails) > min(MOST_VALUES, kb.relations[relation] / REUSE) or not labels[relation]:
             continue
         cue = min(words_of(relation), key=texts.__getitem__)
         if texts[cue] < LEAST_TEXTS:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from fairseq_egd.kb.triples import Triple, Triples
 from fairseq_egd.pairing.grounding.alignment import Alignment, align, joined
-from fairseq_egd.pairing.grounding.cover import choose
+from fairseq_egd.pairing.grounding.cover import Cover, choose
 from fairseq_egd.pairing.grounding.learning import Learner
 from fairseq_egd.pairing.grounding.lexicon import Lexicon
 from fairseq_egd.pairing.grounding.lists import ListedKB
@@ -26,8 +26,9 @@ from fairseq_egd.text.words import Words, words_of
 
 logger = logging.getLogger(__name__)
 
-LEAST_SAMPLE, MOST_SAMPLE = 6000, 15_000  # texts to learn from; in between, a sixth of the corpus
+LEAST_SAMPLE, MOST_SAMPLE = 6000, 15_000  # texts to learn from
 PROGRESS_EVERY = 50_000
+SAMPLED_SHARE = 6  # one text in this many
 
 
 class Grounding(NamedTuple):
@@ -78,15 +79,18 @@ class Grounder:
         if len(words) > MOST_WORDS:
             pieces = _pieces(words)
             return joined([self.align(piece) for piece in pieces], [len(piece) for piece in pieces])
+        return align(self.cover(words), self._lexicon, self._evidence.pronouns)
+
+    def cover(self, words: Words) -> Cover:
         options = Options(self._sample.get(words) or self._spotter.read(words), self._kb, self._model)
-        return align(choose(options, self._evidence.companions), self._lexicon, self._evidence.pronouns)
+        return choose(options, self._evidence.companions)
 
 
 def _sample_of(documents: Collection[Words]) -> list[Words]:
     """Chosen by content, so that the order of the corpus plays no part."""
     pieces = {piece for words in documents for piece in _pieces(words)}
     ordered = sorted(pieces, key=lambda words: (zlib.crc32(" ".join(words).encode()), words))
-    return ordered[: min(MOST_SAMPLE, max(LEAST_SAMPLE, len(ordered) // 6))]
+    return ordered[: min(MOST_SAMPLE, max(LEAST_SAMPLE, len(ordered) // SAMPLED_SHARE))]
 
 
 def _pieces(words: Words) -> list[Words]:

@@ -4,13 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from fairseq_egd.pairing.grounding.aliases import Alias, learn_aliases
+from fairseq_egd.pairing.grounding.aliases import SOME_CONTENT, Alias, learn_aliases
 from fairseq_egd.pairing.grounding.cover import Cover, choose
 from fairseq_egd.pairing.grounding.flags import find_flags, flag_rates
 from fairseq_egd.pairing.grounding.lexicon import Lexicon, flag_topic
 from fairseq_egd.pairing.grounding.lists import ListedKB
 from fairseq_egd.pairing.grounding.masks import packable, positions, run_of, words_outside
-from fairseq_egd.pairing.grounding.model import Evidence, Flags, Model, Reading, Wording
+from fairseq_egd.pairing.grounding.model import UNSEEN, Evidence, Flags, Model, Reading, Wording
 from fairseq_egd.pairing.grounding.options import Options
 from fairseq_egd.pairing.grounding.variants import learn_endings
 from fairseq_egd.pairing.grounding.wording import Rates, evidence_of, free_words, learn_rates
@@ -24,6 +24,8 @@ ALIAS = 1.0  # nats for naming an entity by its surest alias
 SURE_ALIAS = 0.5  # the share of its uses from which an alias may vouch for a name in a model's output
 FLAG_CUE = 20  # a flag's words are common only because the flag is, so their background is this much lower
 FILLER, CONTENT = 0.08, 0.01  # times a text at which a word has no content, and full content
+HEAD_START = 0.01  # times a text: the background of a flag's own words, until it is learned
+BY_CHANCE, BY_DESIGN = 0.05, 0.7  # how often three or more assembled facts are exactly a list
 
 
 class Learner:
@@ -41,7 +43,7 @@ class Learner:
             word for reading in self._sample for word, _ in words_outside(reading.words, reading.named)
         )
         # A value's own words get a head start, or nothing would tell `no` from `yes`.
-        rare = {word: 0.01 for words in seeds.values() for word in words if word in vocabulary}
+        rare = {word: HEAD_START for words in seeds.values() for word in words if word in vocabulary}
         model = self._estimate({word: free[word] for word in vocabulary}, labels, rare, flags)
         model.list_trust = self._list_trust(self._covers(self._sample[:PILOT], model))
         for _ in range(ROUNDS):
@@ -64,14 +66,13 @@ class Learner:
         return [choose(Options(reading, self._kb, model), self._evidence.companions) for reading in readings]
 
     def _list_trust(self, covers: Sequence[Cover]) -> float:
-        """Three or more assembled facts are exactly a list 1 time in 20 by chance, 7 in 10 by design."""
         if not self._evidence.whole_lists:
             return 0.0
         sets = [
             sorted(option.fact for option in cover.assembled) for cover in covers if len(cover.assembled) > 2
         ]
         share = sum(map(self._kb.is_list, sets)) / (len(sets) + 1)
-        return min(1.0, max(0.0, (share - 0.05) / 0.65))
+        return min(1.0, max(0.0, (share - BY_CHANCE) / (BY_DESIGN - BY_CHANCE)))
 
     def _estimate(
         self, free: Mapping[str, int], rates: Rates, apart: Mapping[str, float], flags: Flags
@@ -79,7 +80,7 @@ class Learner:
         """`free` counts each word outside names; `apart` is its rate away from the relation it words."""
         # A handful of texts cannot show how rare a word is, so one never seen outside names is taken as rare.
         texts = len(self._sample) + 1
-        unseen = 0.5 * min(1.0, texts / FEW_TEXTS)
+        unseen = UNSEEN * min(1.0, texts / FEW_TEXTS)
         outside_names = {word: (count + unseen) / texts for word, count in free.items()}
         background = {**outside_names, **apart}
         for cue in {cue for cues in flags.cues.values() for cue in cues} & background.keys():
@@ -109,7 +110,7 @@ def _add_aliases(model: Model, aliases: Sequence[Alias], free: Counter[str], tex
         model.aliases.setdefault(phrase, {})[name] = ALIAS - 2 * math.log(share)
         if len(phrase) == 1 and share >= SURE_ALIAS:  # then it is neither background nor wording
             naming.add(word := phrase[0])
-            model.worth[word] = packable(math.log1p(texts / (free[word] * (1 - share) + 0.5)))
+            model.worth[word] = packable(math.log1p(texts / (free[word] * (1 - share) + UNSEEN)))
     for wording in model.wordings.values():
         for word in naming & wording.runs.keys():
             del wording.runs[word]
@@ -119,7 +120,9 @@ def _sure(aliases: Sequence[Alias], lexicon: Lexicon) -> dict[str, list[str]]:
     """A phrase with a filler in it is a hint, not a name; and a name with a number needs that number."""
     sure: dict[str, list[str]] = {}
     for share, phrase, name in aliases:
-        names_it = share >= SURE_ALIAS and (len(phrase) == 1 or min(map(lexicon.content, phrase)) > 0.3)
+        names_it = share >= SURE_ALIAS and (
+            len(phrase) == 1 or min(map(lexicon.content, phrase)) > SOME_CONTENT
+        )
         if names_it and not any(map(is_number, phrase + words_of(name))):
             sure.setdefault(name, []).append(" ".join(phrase))
     return sure

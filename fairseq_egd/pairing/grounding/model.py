@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from fairseq_egd.text.words import Words
 
+UNSEEN = 0.5  # added to a count, so that what was never seen is rare and not impossible
+
 
 @dataclass(frozen=True)
 class Evidence:

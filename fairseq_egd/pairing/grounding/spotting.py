@@ -18,7 +18,13 @@ MISSING = 9.0  # for lacking all of a form's weight
 SHORTENED = 4.0  # for a form of score 0
 REPLACED = 3.0  # for a rare word standing where one of the name's should
 NESTED = 3.0  # for standing only inside another name
+FAINT = 3.0  # a part of a name that costs more is nothing, if it lies inside a whole one
 LONGEST_POSTING = 40  # a word in more forms than this is looked up together with its neighbour
+COMMON = 1 / 300  # times a text, from which a word beside a name is no replacement for one of its own
+RAREST, LIGHTEST = 1 / 1000, 1.5  # bound a word's weight: the lowest rate that counts, and the log of this
+SHARED = 0.15  # a word weighs less by this much for each nat of the number of names that hold it
+ROUNDING = 0.001  # shares are floats
+LONGEST_KEY = 3  # words
 
 
 class _Entry(NamedTuple):
@@ -39,7 +45,7 @@ class Spotter:
         """`counts` are of the words of the corpus; `variants` maps some of them to KB words they resemble."""
         self._variants = variants
         self._common = {
-            word for word, count in counts.items() if count > 2 + texts / 300 and not is_number(word)
+            word for word, count in counts.items() if count > 2 + texts * COMMON and not is_number(word)
         }
         owners: dict[Words, list[tuple[str, float]]] = defaultdict(list)
         indivisible = set()
@@ -51,7 +57,8 @@ class Spotter:
         spread = Counter(word for words in owners for word in set(words))
         # A word identifies a name when it is rare in the texts and in the other names.
         weight = {
-            word: math.log(1.5 + texts / (counts[word] + 1 + texts / 1000)) / (1 + 0.15 * math.log(holders))
+            word: math.log(LIGHTEST + texts / (counts[word] + 1 + texts * RAREST))
+            / (1 + SHARED * math.log(holders))
             for word, holders in spread.items()
         }
         self._entries: list[_Entry] = []
@@ -60,7 +67,7 @@ class Spotter:
             if len(names) > LONGEST_POSTING:  # too many share this short form for it to name any
                 names = [(name, cost) for name, cost in names if not cost][:LONGEST_POSTING]
             total = sum([weight[word] for word in words])
-            least = VARIANT_SHARE - 0.01 if words in indivisible else LEAST_SHARE
+            least = VARIANT_SHARE - ROUNDING if words in indivisible else LEAST_SHARE
             entry = _Entry(words, tuple([weight[word] / total for word in words]), least, names)
             for key in _keys(entry, spread):
                 self._index[key].append(len(self._entries))
@@ -68,8 +75,8 @@ class Spotter:
         for key in [key for key, posting in self._index.items() if len(posting) > 2 * LONGEST_POSTING]:
             for number in self._index.pop(key):
                 words = self._entries[number].words
-                start = max(0, min(list(pairwise(words)).index(key), len(words) - 3))  # type: ignore[arg-type]
-                self._index[words[start : start + 3]].append(number)
+                start = max(0, min(list(pairwise(words)).index(key), len(words) - LONGEST_KEY))  # type: ignore[arg-type]
+                self._index[words[start : start + LONGEST_KEY]].append(number)
 
     def read(self, words: Words) -> Reading:
         places: dict[str, int] = {}
@@ -131,7 +138,7 @@ def _in_order(form: Words, reach: Mapping[str, int], present: float) -> Spot | N
         anywhere |= found
     for _ in form[1:]:
         run |= run >> WIDTH
-    whole = present > 0.999
+    whole = present > 1 - ROUNDING
     return Spot(run, anywhere ^ run, 0.0 if whole else MISSING * (1 - present), whole)
 
 
@@ -181,7 +188,7 @@ def _without_shadowed(spots: dict[str, Spot]) -> tuple[dict[str, Spot], int]:
         firm, loose, cost, whole = spot
         if whole:
             nested = firm & shared == firm and any(firm & other == firm != other for other in wholes)
-        elif (nested := firm & named == firm) and cost > MISSING / 3:
+        elif (nested := firm & named == firm) and cost > FAINT:
             continue
         kept[name] = Spot(firm, loose, cost + NESTED, whole) if nested else spot
     return kept, named

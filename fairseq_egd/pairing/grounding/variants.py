@@ -15,6 +15,7 @@ _COMMON = 1 / 2000  # of all words; a short word as frequent is a function word,
 _STEMS_FOR_AN_ENDING, _USUAL_ENDING = 4, 1 / 25  # the stems, and the share of all, that show it is no chance
 _LONGEST_AMOUNT = 20  # digits
 _YEAR = 4  # digits
+_FEWEST_ROUNDED = 3  # digits
 
 
 def find_variants(text_words: Counter[str], kb_words: Collection[str]) -> dict[str, Words]:
@@ -72,5 +73,5 @@ def _roundings(number: str) -> Iterator[str]:
     if digits.isdecimal() and 2 <= len(digits) <= _LONGEST_AMOUNT:
         yield digits
         if "." in number or len(number) > _YEAR:  # a rounded year is another year
-            for kept in range(3, len(digits)):
+            for kept in range(_FEWEST_ROUNDED, len(digits)):
                 yield _significant(str(int(digits[:kept]) + (digits[kept] >= "5")))

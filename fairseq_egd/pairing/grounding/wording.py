@@ -13,6 +13,7 @@ import numpy as np
 from fairseq_egd.pairing.grounding.cover import Cover
 from fairseq_egd.pairing.grounding.lexicon import FLAG_MARK
 from fairseq_egd.pairing.grounding.masks import words_outside
+from fairseq_egd.pairing.grounding.model import UNSEEN
 from fairseq_egd.text.words import Words, is_number
 
 ITERATIONS = 5
@@ -23,6 +24,8 @@ FAR = 0.1  # how much less a relation accounts for words away from its tail
 LEAST_RATE = 0.003
 LEAST_EVIDENCE = 0.7  # nats
 SMOOTHING = 0.1  # of a word's uses stay background, however well one relation explains them
+VARIANT_RATE, MOST_VARIANTS = LABEL_RATE / 5, 8  # for the inflections of a word of its name
+FIRST_CLAIM = 0.25  # of the words near its tail go to a relation in the first iteration
 
 Rates = dict[str, dict[str, float]]  # topic -> word -> times a text
 FreeWords = list[tuple[str, int]]
@@ -35,7 +38,7 @@ def label_rates(labels: Mapping[str, Words], variants: Mapping[str, Words]) -> R
         for kb_word in kb_words:
             written[kb_word].append(word)
     return {
-        relation: {other: LABEL_RATE / 5 for word in words for other in written[word][:8]}
+        relation: {other: VARIANT_RATE for word in words for other in written[word][:MOST_VARIANTS]}
         | dict.fromkeys(words, LABEL_RATE)
         for relation, words in labels.items()
     }
@@ -93,7 +96,7 @@ def learn_rates(
     prior = LABEL_WEIGHT * np.array([labels[topic].get(word, 0.0) for topic, word in cells])
     exposure = LABEL_WEIGHT + links.texts[links.cell_topic]
     background = _background(links, topics, len(covers))
-    rates = (np.bincount(links.cell, links.closeness) / 4 + prior) / exposure
+    rates = (np.bincount(links.cell, links.closeness) * FIRST_CLAIM + prior) / exposure
     for _ in range(ITERATIONS):
         claims = rates[links.cell] * links.closeness
         total = background[links.token_word] + np.bincount(links.token, claims, len(links.token_word))
@@ -118,8 +121,8 @@ def _background(links: _Links, topics: Sequence[str], texts: int) -> np.ndarray:
     cell_uses = uses[links.cell_word]
     uses_without = np.maximum(cell_uses - np.bincount(merged[links.cell])[merged], 0) + SMOOTHING * cell_uses
     texts_without = texts * (1 + SMOOTHING) - np.bincount(relation_of, links.texts)[relation]
-    background = (uses + 0.5) / texts
-    np.minimum.at(background, links.cell_word, (uses_without + 0.5) / np.maximum(texts_without, 1))
+    background = (uses + UNSEEN) / texts
+    np.minimum.at(background, links.cell_word, (uses_without + UNSEEN) / np.maximum(texts_without, 1))
     return background
 
 

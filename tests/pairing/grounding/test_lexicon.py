@@ -81,7 +81,7 @@ def test_the_fullest_mention_is_the_best():
     assert LEXICON.find("Albany, Oregon", text) == (17, 31, 1.0)
 
 
-def test_wording_grows_with_the_evidence():
+def test_a_relation_has_its_learned_words_or_those_of_its_name():
     assert "born" in LEXICON.words_for("birth place") and "died" not in LEXICON.words_for("birth place")
     assert LEXICON.words_for("never seen") == {"never", "seen"}
 

@@ -1,0 +1,31 @@
+"""Settings for a process that is ours alone: a command's, or fairseq's. The library never applies them."""
+
+import ctypes
+import functools
+import platform
+
+import torch
+
+M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -2, -3, -4, -8  # from malloc.h
+
+
+@functools.cache
+def tune_process() -> None:
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape
+    # By default glibc hands large blocks back to the kernel, and every step pays to fault them in again.
+    _set_malloc(
+        {M_TRIM_THRESHOLD: 512 << 20, M_TOP_PAD: 64 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
+    )
+
+
+@functools.cache
+def tune_for_training() -> None:
+    """Training has the process to itself, so it keeps even blocks of a whole model's size."""
+    tune_process()
+    _set_malloc({M_MMAP_MAX: 0, M_TRIM_THRESHOLD: 2**31 - 1})
+
+
+def _set_malloc(settings: dict[int, int]) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in settings.items():
+            ctypes.CDLL(None).mallopt(setting, value)
