@@ -11,6 +11,8 @@ from fairseq_egd.errors import UserError
 from fairseq_egd.formats.options import MAX_ENTITY_CHARACTERS, MAX_XML_DEPTH, ReadOptions
 from fairseq_egd.formats.streams import Source
 
+_CHUNK = 1 << 20  # parsed at once, so that few elements wait in memory
+
 
 def xml_content(source: Source) -> bytes | str:
     """Bytes, so that the file's own declaration names its encoding, unless the user named one."""
@@ -73,10 +75,9 @@ def elements(content: bytes | str, name: str, wanted: str | None) -> Iterator[tu
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.EntityDeclHandler = characters, declare
     parser.SkippedEntityHandler = partial(refuse, "an XML entity is not defined in this file")
-    step = 1 << 20
     try:
-        for at in range(0, len(content) + 1, step):
-            parser.Parse(content[at : at + step], at + step > len(content))
+        for at in range(0, len(content) + 1, _CHUNK):
+            parser.Parse(content[at : at + _CHUNK], at + _CHUNK > len(content))
             yield from found
             found.clear()
     except expat.ExpatError as error:

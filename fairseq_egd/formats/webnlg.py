@@ -15,25 +15,39 @@ from fairseq_egd.kb.triples import Entry, Triple, Triples, clean_entity
 
 log = logging.getLogger(__name__)
 
+SHOWN_CHARACTERS = 60  # of a triple, in a message
 _RELEASE = re.compile(r"release_v\d.*|webnlg_challenge_\d+")
 # The challenges ship their test entries several times: without references, in part, and for each task.
 _TEST_COPY = re.compile("without-refs|no_lex|unseen_with_lex|semantic-parsing")
 
 
 def _triple(element: Element, name: str, line: int) -> Triple:
-    written = (element.text or "").strip()
+    written = "".join(element.itertext()).strip()
     for bar in (r"\s\|\s", r"\|"):
         parts = [part.strip() for part in re.split(bar, written, maxsplit=2)]
-        if len(parts) == 3 and all(parts):
+        if len(parts) == len(Triple._fields) and all(parts):
             return Triple(*parts)
-    raise UserError(f"expected 'head | relation | tail' in this entry, not {written[:60]!r}", name, line)
+    shown = written[:SHOWN_CHARACTERS]
+    raise UserError(f"expected 'head | relation | tail' in this entry, not {shown!r}", name, line)
+
+
+def _modified(entry: Element) -> list[Element]:
+    """The set that holds a triple says what it is, since hand-made files mix up the triples' own tags."""
+    in_sets = [triple for group in entry.iter("modifiedtripleset") for triple in group]
+    return in_sets or list(entry.iter("mtriple"))
+
+
+def _original(entry: Element) -> list[Element]:
+    """Several original sets are alternatives."""
+    groups = (list(group) for group in entry.iter("originaltripleset"))
+    return next(filter(None, groups), None) or list(entry.iter("otriple"))
 
 
 def _labels(entry: Element, triples: Triples, language: str) -> dict[str, str]:
     """Translated releases link each English name, spelled in any way, to the one that their texts use."""
     links = (link for link in entry.iter() if link.get("direction") == f"en2{language}")
-    parts = ([part.strip() for part in (link.text or "").split(" | ")] for link in links)
-    same = {clean_entity(link[0]): link[2] for link in parts if len(link) == 3 and link[1] == "sameAs"}
+    parts = ((link.text or "").partition(" | sameAs | ") for link in links)
+    same = {clean_entity(english): translated.strip() for english, _, translated in parts if translated}
     names = (name for triple in triples for name in triple[::2]) if same else ()
     return {name: label for name in names if (label := same.get(clean_entity(name)))}
 
@@ -41,9 +55,8 @@ def _labels(entry: Element, triples: Triples, language: str) -> dict[str, str]:
 def read_webnlg(content: bytes | str, name: str, options: ReadOptions, expect: Expect) -> list[Entry]:
     entries, languages, originals = [], set(), 0
     for line, entry in elements(content, name, "entry"):
-        written = list(entry.iter("mtriple"))
-        if not written and (original := entry.find("originaltripleset")) is not None:
-            written = original.findall("otriple")
+        if not (written := _modified(entry)):
+            written = _original(entry)
             originals += bool(written)
         texts = []
         for lex in entry.iter("lex"):
@@ -62,6 +75,8 @@ def read_webnlg(content: bytes | str, name: str, options: ReadOptions, expect: E
         raise UserError("no texts: no <entry> has a <lex>", name)
     if expect != "text" and not any(entry.triples for entry in entries):
         raise UserError("no triples: no <entry> has an <mtriple> or an <otriple>", name)
+    if expect != "text" and (empty := sum(not entry.triples for entry in entries)):
+        log.warning("%s: %d entries have no triples", name, empty)
     return entries
 
 

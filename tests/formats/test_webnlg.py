@@ -101,6 +101,29 @@ def test_original_triples_stand_in_for_missing_modified_ones(entries_of, caplog)
     assert entry.triples == ABC and "original triples" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "<modifiedtripleset><otriple>{}</otriple></modifiedtripleset>",
+        "<originaltripleset><otriple>x | y | z</otriple></originaltripleset>"
+        "<modifiedtripleset><otriple>{}</otriple></modifiedtripleset>",
+        "<originaltripleset><mtriple>x | y | z</mtriple></originaltripleset>"
+        "<modifiedtripleset><triple>{}</triple></modifiedtripleset>",
+        "<originaltripleset/><originaltripleset><otriple>{}</otriple></originaltripleset><modifiedtripleset/>",
+        "<otriple>{}</otriple>",
+    ],
+    ids=range(5),
+)
+def test_a_triple_is_read_whatever_its_tag(entries_of, entry):
+    entries = entries_of("a.xml", benchmark(entry.format("A_B | city | C"), TRIPLES))
+    assert [entry.triples for entry in entries] == [ABC, ABC]
+
+
+def test_entries_without_triples_are_pointed_out(entries_of, caplog):
+    entries_of("a.xml", benchmark(TRIPLES, "<lex>Hi.</lex>"), "triples")
+    assert "1 entries have no triples" in caplog.text
+
+
 def test_the_file_or_the_user_names_the_encoding(entries_of):
     declared = '<?xml version="1.0" encoding="windows-1251"?>' + saying("Жук")
     assert entries_of("a.xml", declared.encode("cp1251"))[0].texts == ("Жук",)
