@@ -14,6 +14,7 @@ from fairseq_egd.describe.graph import UNLABELLED, Graph, Said, Subject
 from fairseq_egd.describe.style import Style
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.file_reader import check_length
+from fairseq_egd.kb.bookkeeping import BOOKKEEPING, UNKNOWN
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.names import Names
@@ -26,9 +27,12 @@ log = logging.getLogger(__name__)
 VALUES = 3  # of one relation come before any value of a less wanted one
 TRIED = 1000  # of the KB's subjects, for one like a graph's
 SHOWN = 3  # ids in a message
+ALIKE = 0.5  # the share of letters in common from which a name is suggested; a part of a name should do
+SAME_DIGITS = 3  # of a measure that survive converting it from another unit
 ADVICE = "give a file with their rdfs:label triples beside this one"
 _STRING = re.compile(r'".*"(?:@[\w-]+)?')
 _MEASURE = re.compile(r'"(-?\d+\.\d+(?:[eE]\d+)?)"\^\^<.*#double>')
+_DATED = re.compile(r"(\d{4})-\d\d")
 _TIME_WORDS = re.compile(r"\b(?:year|date|day|time|of)\b")
 
 
@@ -133,7 +137,7 @@ class Chooser:
                 names = (name for term in (spelled, *path) for name in (term, term_name(term)))
                 keys = {relation, *(key for name in names for key in _keys(name, True))}
                 self._met |= (asked := {self._relations[key] for key in keys if key in self._relations})
-                excused = asked and unwanted not in (UNLABELLED, "repeats", "further types")
+                excused = asked and unwanted not in (UNLABELLED, UNKNOWN, "repeats", "further types")
                 unwanted = "" if excused else unwanted if asked else "other relations"
             if unwanted and not (self._all_facts and unwanted != "other relations"):
                 self._left_out[unwanted] += 1
@@ -156,7 +160,7 @@ class Chooser:
     def _refuse_unmet(self) -> None:
         for kind, asked in ("subject", self._subjects), ("relation", self._relations):
             for given in (given for given in asked.values() if given not in self._met):
-                near = get_close_matches(given, self._seen[kind], SHOWN, 0.5)
+                near = get_close_matches(given, self._seen[kind], SHOWN, ALIKE)
                 advice = f"; did you mean {' or '.join(map(repr, near))}?" * bool(near)
                 raise UserError(f"the input has no {kind} {given!r}{advice}")
 
@@ -171,14 +175,14 @@ def _keys(name: str, relation: bool = False) -> list[str]:
 def _without_repeats(facts: list[Said]) -> list[Said]:
     """Marks a year beside its own date, a value given twice or within another, and any `as of`."""
     wanted = [fact.readable for fact in facts if not fact.unwanted]
-    dates = {(_event(relation), tail[:4]) for _, relation, tail in wanted if re.match(r"\d{4}-\d\d", tail)}
+    dates = {(_event(relation), day[1]) for _, relation, tail in wanted if (day := _DATED.match(tail))}
     kinds = {tail.casefold() for _, relation, tail in wanted if relation in (IS_A, WAS_A)}
     within = {(relation, part) for _, relation, tail in wanted for part in tail.split(", ")[1:]}
     seen, marked = set(), []
     for fact in facts:
         _, relation, tail = fact.readable
-        measure = _MEASURE.fullmatch(fact.spelled.tail)  # the same one may come converted from another unit
-        key = _event(relation), f"{float(measure[1]):.3g}" if measure else tail.casefold()
+        measure = _MEASURE.fullmatch(fact.spelled.tail)
+        key = _event(relation), f"{float(measure[1]):.{SAME_DIGITS}g}" if measure else tail.casefold()
         repeats = (
             key in seen
             or (relation, tail) in within
@@ -188,9 +192,7 @@ def _without_repeats(facts: list[Said]) -> list[Said]:
         )
         if not fact.unwanted:
             seen.add(key)
-            fact = fact._replace(
-                unwanted="repeats" if repeats else "bookkeeping" * relation.endswith(" as of")
-            )
+            fact = fact._replace(unwanted="repeats" if repeats else BOOKKEEPING * relation.endswith(" as of"))
         marked.append(fact)
     return marked
 

@@ -3,21 +3,24 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
-from urllib.parse import unquote
 
+from fairseq_egd.describe.handy_units import in_handy_units
 from fairseq_egd.describe.style import Style
 from fairseq_egd.formats.reading import subject_of
 from fairseq_egd.kb import vocabularies as terms
+from fairseq_egd.kb.bookkeeping import BOOKKEEPING, Bookkeeping
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
+from fairseq_egd.kb.labels import find_labels
+from fairseq_egd.kb.links import web_addresses
 from fairseq_egd.kb.nodes import Folded, fold_nodes
-from fairseq_egd.kb.terms import literal_parts, term_name
+from fairseq_egd.kb.terms import WEB_ADDRESS, literal_parts, term_name
 from fairseq_egd.kb.triples import Triple, clean_entity, clean_relation
+from fairseq_egd.kb.vocabularies import DISAMBIGUATION
+from fairseq_egd.kb.wikibase import entity_of, in_use, use_of
 from fairseq_egd.text.english import inflected, lemmas
-from fairseq_egd.text.numbers import plain
 
 UNLABELLED = "facts with an unlabelled id"
 LONGEST_VALUE = 200  # characters; more is prose
@@ -25,21 +28,19 @@ LONGEST_VALUE = 200  # characters; more is prose
 _NOUN_PHRASE = re.compile(
     r"(?!(?:[Aa]n?|[Tt]he|This|It) )[^\W\d](?:[\w'’-]*,? ){0,7}[\w'’-]+(?: \([^()]*\))?"
 )
-_DISAMBIGUATION = re.compile(r" \((?:[^()]* )?[a-z][a-z -]*\)$")  # of a Wikipedia title: `Simon (2004 film)`
-_WEB_ADDRESS = re.compile(
-    r'<(?:mailto|tel):.*|[<"]?https?://(?:[^/]*/?|.*(?:/|\?.*|\.(?:html?|php|jpe?g|png|svg|pdf)))[>"]'
-)
 _AN_OCCASION = re.compile(r"\d{4}\S* |\w+ (?:of|on|at) ")  # takes `the`
 _CODE = re.compile(
     r"(?=.*[A-Z])(?=.*\d)[A-Z\d.:/+-]+|[A-Z]{2}|[+−][\d:]+|\d\d?:\d\d.*"
 )  # `IUCN3.1`, `VU`, `+5:30`
+_WIKIBASE_ID = re.compile(r"(?=.*\d)\S{5,}")  # a shorter one may be a volume or a page
+_NUMBER = re.compile(r"-?\d{1,30}(\.\d+)?([eE][-+]?\d\d?)?")  # of a size that can be written out
 _REASONS = {
     terms.NAMES: "names",
     terms.SURNAMES: "names",
     terms.GIVEN_NAMES: "names",
     terms.LINKS: "links",
     terms.COORDINATES: "coordinates",
-    terms.BOOKKEEPING: "bookkeeping",
+    terms.BOOKKEEPING: BOOKKEEPING,
     terms.PROSE: "long texts",
 }
 
@@ -58,44 +59,32 @@ class Subject(NamedTuple):
     short_name: str = ""  # `It`, or a surname
 
 
-def _in_handy_units(number: str, unit: str) -> str:
-    """DBpedia gives films in seconds, and towns in square metres."""
-    value = Decimal(number)
-    if unit == "square metres" and value >= 10**6:
-        return _in_handy_units(plain(value / 10**6), "square kilometres")
-    if unit == "metres" and value >= 10**4:
-        return _in_handy_units(plain(value / 1000), "kilometres")
-    if unit == "seconds" and value >= 120 and value == int(value):
-        minutes, seconds = divmod(int(value), 60)
-        return (
-            f"{minutes} minutes {seconds} second{'s' * (seconds > 1)}" if seconds else f"{minutes} (minutes)"
-        )
-    if value >= 10 and value != round(value, 2):  # converted from feet or miles
-        return f"about {plain(round(value, 0 if value >= 100 else 1))} {unit}"
-    return f"{number} ({unit})"
-
-
 def _is_sister(name: str, occasion: str) -> bool:
     """Another year's."""
     return bool(re.match(r"\d{4}", name)) and name.split()[-1] == occasion.split()[-1] != name
 
 
+def _labels(kb: KnowledgeBase, known: Mapping[str, str], language: str) -> dict[str, str]:
+    """The input's own come before the model's, whose blank nodes are those of another file."""
+    rows = (fact for fact in reversed(kb.flat) if fact.relation == "label")  # of a table
+    cells = {head: term_name(tail) for head, _, tail in rows if not tail.startswith("<")}
+    shared = {term: label for term, label in known.items() if not term.startswith("_:")}
+    return cells | shared | find_labels(kb.flat, language) | kb.labels
+
+
 class Graph:
     def __init__(self, kb: KnowledgeBase, known_labels: Mapping[str, str], style: Style) -> None:
         self._style, self._facts = style, list(dict.fromkeys(kb.flat))
-        named = [f for f in self._facts if terms.NAMES.fullmatch(f.relation) or f.relation == "label"]
-        self._labels = {
-            head: term_name(tail)
-            for head, _, tail in reversed(named)
-            if not tail.startswith("<") and "dbpedia.org/resource/" not in head
-        } | {**known_labels, **kb.labels}
+        self._labels = _labels(kb, known_labels, style.language)
+        self._bookkeeping = Bookkeeping(self._facts, self._labels)
+        self._labels |= web_addresses(self._facts, self._labels)
         self._instances = Counter(
             tail for _, relation, tail in self._facts if terms.TYPES.fullmatch(relation)
         )
         self._parents = {(head, tail) for head, relation, tail in self._facts if relation == terms.SUBCLASS}
-        self._wikibase = any(fact.relation.startswith(terms.WIKIBASE) for fact in self._facts)
+        relations = {fact.relation for fact in self._facts}
         self._linked_ids = {
-            f.relation.replace("-normalized", "") for f in self._facts if "-normalized/" in f[1]
+            in_use(one, "direct/") for one in relations if use_of(one) == "direct-normalized/"
         }
         self._reason_of = cache(self._reason_for_relation)
         self.unlabelled: dict[str, None] = {}  # the ids for whose sake facts are left out
@@ -112,14 +101,11 @@ class Graph:
     def _subject(self, facts: list[Folded]) -> Subject:
         head = facts[0].triple.head
         types = [fact.triple.tail for fact in facts if terms.TYPES.fullmatch(fact.triple.relation)]
-        if any(
-            terms.MACHINERY.fullmatch(t) or self._wikibase and terms.WIKIBASE_PAGES.fullmatch(t)
-            for t in types
-        ):
+        if head in self._bookkeeping.subjects or any(map(terms.MACHINERY.fullmatch, types)):
             return Subject(
-                head, self._name(head), [Said(f.triple, self._readable(f), "bookkeeping") for f in facts]
+                head, self._name(head), [Said(f.triple, self._readable(f), BOOKKEEPING) for f in facts]
             )
-        name = _DISAMBIGUATION.sub("", self._name(head)) if head.startswith("<") else self._name(head)
+        name = DISAMBIGUATION.sub("", self._name(head)) if head.startswith("<") else self._name(head)
         event = self._style.english and any(map(terms.EVENTS.fullmatch, types))
         if event and _AN_OCCASION.match(name):
             name = f"the {name}"
@@ -130,13 +116,13 @@ class Graph:
             if fact is telling:
                 readable = Triple(name, terms.WAS_A if dead else terms.IS_A, self._kind(fact))
             elif event and terms.SETTINGS.fullmatch(fact.triple.relation) and not fact.path:
-                readable = Triple(name, terms.TOOK_PLACE, _DISAMBIGUATION.sub("", readable.tail))
+                readable = Triple(name, terms.TOOK_PLACE, DISAMBIGUATION.sub("", readable.tail))
             elif fact.triple.relation == terms.TYPE:
                 readable = readable._replace(relation=terms.IS_A, tail=self._kind(fact))
             elif name.startswith("the ") and _is_sister(readable.tail, name):
                 readable = readable._replace(tail=f"the {readable.tail}")
-            elif fact.triple.tail.startswith("<") and _DISAMBIGUATION.sub("", readable.tail) != name:
-                readable = readable._replace(tail=_DISAMBIGUATION.sub("", readable.tail))
+            elif fact.triple.tail.startswith("<") and DISAMBIGUATION.sub("", readable.tail) != name:
+                readable = readable._replace(tail=DISAMBIGUATION.sub("", readable.tail))
             said.append(Said(fact.triple, readable, self._reason(fact, readable, fact is telling), fact.path))
         surnames = [self._name(f.triple.tail) for f in facts if terms.SURNAMES.fullmatch(f.triple.relation)]
         personal = dead or surnames or any(map(terms.PEOPLE.fullmatch, types))
@@ -164,6 +150,7 @@ class Graph:
             if terms.TYPES.fullmatch(fact.triple.relation)
             and not terms.UPPER_CLASSES.fullmatch(fact.triple.tail)
             and not self.is_unnamed(fact.triple.tail)
+            and not self._bookkeeping.reason(fact.triple)
         ]
 
         def breadth(fact: Folded) -> tuple[bool, int, bool, int]:
@@ -181,7 +168,7 @@ class Graph:
         if not tail.startswith('"'):
             words = self._label(tail) or clean_relation(term_name(tail))
             return words.lower() if words.istitle() and " " not in words else words
-        words = _DISAMBIGUATION.sub("", re.sub(r" \([\d–-]+\)$", "", self._name(tail)))
+        words = DISAMBIGUATION.sub("", re.sub(r" \([\d–-]+\)$", "", self._name(tail)))
         first, *rest = words.split()
         common = (
             self._style.english
@@ -194,18 +181,14 @@ class Graph:
     def _reason(self, fact: Folded, readable: Triple, telling: bool) -> str:
         head, relation, tail = fact.triple
         if not telling:
-            if reason := self._reason_of(relation):
+            if reason := self._bookkeeping.reason(fact.triple) or self._reason_of(relation):
                 return reason
             value, suffix = literal_parts(tail) or ("", "-")
             if terms.CATEGORY.fullmatch(tail):
                 return "categories"
-            if (
-                _WEB_ADDRESS.fullmatch(tail)
-                and not self._label(tail)
-                or re.match(r"https?://\S+$", value or tail)
-            ):
+            if WEB_ADDRESS.fullmatch(self._name(tail)):
                 return "links"
-            if "/prop/direct/" in relation and not suffix and re.fullmatch(r"(?=.*\d)\S{5,}", value):
+            if use_of(relation) and not suffix and _WIKIBASE_ID.fullmatch(value):
                 return "identifiers"
             if relation.startswith(terms.DBPEDIA) and not suffix.startswith("^") and _CODE.fullmatch(value):
                 return "identifiers"
@@ -235,7 +218,7 @@ class Graph:
         details = [
             f"{self._relation(one.relation)}: {self._style.written(self._value(Folded(one)))}"
             for one in fact.details
-            if not self._reason_of(one.relation.replace("/qualifier/", "/direct/"))
+            if not self._reason_of(in_use(one.relation, "direct/"))
             and not self.is_unnamed(one.relation)
             and not self.is_unnamed(one.tail)
         ]
@@ -246,25 +229,21 @@ class Graph:
 
     def _value(self, fact: Folded) -> str:
         _, relation, tail = fact.triple
-        if not self._label(tail) and (terms.LINKS.fullmatch(relation) or _WEB_ADDRESS.fullmatch(tail)):
-            return tail.strip('<>"')
-        value = self._name(tail).lstrip("0") if tail.endswith("#gYear>") else self._name(tail)
-        if not re.fullmatch(r"-?\d{1,30}(\.\d+)?([eE][-+]?\d\d?)?", value):
-            return value
+        if tail.startswith("<") and not self._label(tail) and terms.LINKS.fullmatch(relation):
+            return tail.strip("<>")
+        name, unit = self._name(tail), terms.unit_of(relation, tail)
+        if not _NUMBER.fullmatch(value := name.removesuffix(f" ({unit})")):
+            return name
         label = term_name(fact.unit) if fact.unit.startswith('"') else self._label(fact.unit)
         if label not in ("", "1"):
             return f"{value} ({inflected(label, 'NNS') if self._style.english and lemmas(label) else label})"
-        unit = terms.unit_of(*fact.triple[1:]) if self._style.english else ""
-        return _in_handy_units(value, unit) if unit else value
+        return in_handy_units(value, unit) if unit and self._style.english else name
 
     def _label(self, term: str) -> str:
-        # Wikibase labels a property's entity, not the predicates that statements use.
-        entity = re.sub(r"/prop/[a-z/-]*(?=P\d+>)", "/entity/", term) if "/prop/" in term else term
-        return self._labels.get(term) or self._labels.get(entity, "")
+        return self._labels.get(term) or self._labels.get(entity_of(term), "")
 
     def _name(self, term: str) -> str:
-        title = unquote(term[:-1].partition("//dbpedia.org/resource/")[2])  # which may hold a slash
-        return clean_entity(self._label(term) or title or term_name(term))
+        return clean_entity(self._label(term) or term_name(term))
 
     def _relation(self, term: str) -> str:
         return clean_relation(self._label(term) or term_name(term))

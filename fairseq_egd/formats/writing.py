@@ -8,13 +8,26 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from fairseq_egd.formats.tables import FORMULA_START
-from fairseq_egd.kb.terms import BLANK, IRI, XSD, literal, literal_parts, term_name, typed_like
+from fairseq_egd.kb.datatypes import XSD, is_valid
+from fairseq_egd.kb.terms import (
+    BLANK,
+    IRI,
+    WEB_ADDRESS,
+    datatype_in,
+    iri,
+    literal,
+    literal_parts,
+    term_name,
+    typed_like,
+    whole_characters,
+)
 from fairseq_egd.kb.triples import Triple, clean_entity, with_bracketed_iris
 
 OUTPUT_FORMATS = ("jsonl", "tsv", "nt", "ttl")
 NEW_NAMESPACE = "urn:egd:"
 
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
+_WITH_EXPONENT = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+[eE][+-]?|[eE][+-])[0-9]+")  # `1E5` may be a code
 
 
 def json_line(row: Mapping[str, Any]) -> str:
@@ -26,20 +39,29 @@ def json_line(row: Mapping[str, Any]) -> str:
 def _resource(name: str, kind: str) -> str:
     if IRI.fullmatch(name) or (kind == "entity" and BLANK.fullmatch(name)):
         return name
+    if kind == "entity" and WEB_ADDRESS.fullmatch(name):
+        return iri(name)
     local = term_name(name).replace(" ", "_")
     escaped = re.sub(r"[^\w,.()'-]+", lambda characters: quote(characters[0], safe=""), local)
     return f"<{NEW_NAMESPACE}{kind}:{escaped}>"
 
 
+def _valid_literal(name: str, value: str, suffix: str) -> str:
+    """A knowledge base may itself hold a literal that its datatype does not allow."""
+    if not IRI.fullmatch(f"<{(datatype := datatype_in(suffix))}>"):
+        return literal(value, suffix if suffix.startswith("@") else "")
+    if is_valid(value, datatype):
+        return literal(value, f"^^<{datatype}>")
+    return typed_like(term_name(name) if value.strip() else value, suffix)
+
+
 def _value(name: str) -> str:
     if parts := literal_parts(name):
-        value, suffix = parts
-        suffix = re.sub(r"^\^\^xsd:(\w+)$", rf"^^<{XSD}\1>", suffix)
-        return literal(value, suffix if suffix.startswith("@") or IRI.fullmatch(suffix[2:]) else "")
-    for datatype in ("date", "integer", "decimal"):
-        if not (typed := typed_like(name, f"^^<{XSD}{datatype}>")).endswith('"'):
+        return _valid_literal(name, *parts)
+    for datatype in ("date", "integer", "decimal", *["double"] * bool(_WITH_EXPONENT.fullmatch(name))):
+        if is_valid(name, XSD + datatype):
             is_code = datatype != "date" and re.match("0[0-9]", name)  # a number would lose the zero
-            return literal(name) if is_code else typed
+            return literal(name, "" if is_code else f"^^<{XSD}{datatype}>")
     if name.startswith('"'):
         return literal(clean_entity(name))
     return _resource(name, "entity")
@@ -47,7 +69,7 @@ def _value(name: str) -> str:
 
 def rdf_terms(triple: Triple) -> Triple:
     """Valid N-Triples terms for any spelled triple. Names that are not terms get IRIs made from them."""
-    head, relation, tail = with_bracketed_iris(Triple(*triple))
+    head, relation, tail = with_bracketed_iris(Triple(*map(whole_characters, triple)))
     return Triple(_resource(head, "entity"), _resource(relation, "relation"), _value(tail))
 
 
@@ -83,7 +105,7 @@ class TripleWriter:
                 # The csv module would leave a lone carriage return unquoted.
                 (self._quoted_table if "\r" in "".join(cells) else self._table).writerow(cells)
         else:
-            print("#", " ".join(name.split()), file=self._stream)
+            print("#", " ".join(whole_characters(name).split()), file=self._stream)
             self._write_rdf([rdf_terms(triple) for triple in triples])
 
     def _write_rdf(self, triples: list[Triple]) -> None:

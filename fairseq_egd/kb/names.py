@@ -3,13 +3,15 @@
 import json
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, KeysView, Mapping
+from collections.abc import Callable, Container, Iterable, KeysView, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from fairseq_egd.kb.datatypes import unit_name
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
-from fairseq_egd.kb.terms import IRI, literal_parts, term_name, typed_like
+from fairseq_egd.kb.links import is_link, web_addresses
+from fairseq_egd.kb.terms import IRI, datatype_in, literal_parts, term_name, typed_like
 from fairseq_egd.kb.triples import (
     Triple,
     Triples,
@@ -22,9 +24,11 @@ from fairseq_egd.kb.triples import (
 _Columns = dict[str, list[Any]]
 
 
-def _name_table(uses: Counter[str], labels: Mapping[str, str], clean: Callable[[str], str]) -> _Columns:
+def _name_table(
+    uses: Counter[str], names: Mapping[str, str], labels: Container[str], clean: Callable[[str], str]
+) -> _Columns:
     """Spellings sorted by their readable name, and among equals the most used first."""
-    rows = sorted((clean(labels.get(name) or term_name(name)), -count, name) for name, count in uses.items())
+    rows = sorted((clean(names.get(name) or term_name(name)), -count, name) for name, count in uses.items())
     return {
         "readable": [name for name, _, _ in rows],
         "spelled": [spelled for _, _, spelled in rows],
@@ -57,8 +61,11 @@ class Names:
         relation_uses = Counter(triple.relation for triple in uses)
         entity_uses = Counter(name for head, _, tail in uses for name in (head, tail))
         entity_uses.update({name: 0 for name in kb.labels if name not in relation_uses})
-        entities = _name_table(entity_uses, kb.labels, clean_entity)
-        relations = _name_table(relation_uses, kb.labels, clean_relation)
+        addresses = web_addresses(uses, kb.labels)
+        # Only a subject's address is kept as its label: another graph may mean a thing by the others.
+        pages = {head for head, _, _ in uses if head in addresses}
+        entities = _name_table(entity_uses, kb.labels | addresses, kb.labels.keys() | pages, clean_entity)
+        relations = _name_table(relation_uses, kb.labels, kb.labels, clean_relation)
 
         # For each RDF relation whose values are mostly literals, their usual language or datatype.
         kinds: dict[str, Counter[str | None]] = {
@@ -114,6 +121,12 @@ class Names:
     def _tail_uses(self) -> set[tuple[int, int]]:
         return set(zip(self._links, self._tails, strict=True))
 
+    @cached_property
+    def _unit_suffixes(self) -> dict[str, str]:
+        """Each datatype of the KB that is a unit, by the words with which a readable value ends."""
+        suffixes = sorted(filter(None, set(map(_literal_suffix, self._entities["spelled"]))))
+        return {f"({unit})": suffix for suffix in suffixes if (unit := unit_name(datatype_in(suffix)))}
+
     def _readable_at(self, at: int) -> tuple[str, str, str]:
         names = self._entities["readable"]
         return names[self._heads[at]], self._relations["readable"][self._links[at]], names[self._tails[at]]
@@ -129,7 +142,15 @@ class Names:
     def readable(self, triple: Triple, labels: Mapping[str, str] | None = None) -> Triple:
         """The readable form of any triple. Labels that came with it win over the KB's."""
         triple, given = with_bracketed_iris(Triple(*triple)), labels or {}
-        return readable(triple, {name: given.get(name) or self.labels.get(name, "") for name in triple})
+        named = {name: given.get(name) or self.labels.get(name, "") for name in triple}
+        if is_link(triple, named) and self._is_a_thing(triple.tail):
+            named[triple.tail] = term_name(triple.tail)
+        return readable(triple, named)
+
+    def _is_a_thing(self, term: str) -> bool:
+        """Whether the KB knows an IRI by its last part, not as an address."""
+        known = _spellings(self._entities, clean_entity(term_name(term)))
+        return term in self._entities["spelled"][known.start : known.stop]
 
     def holds(self, triple: Triple) -> bool:
         return bool(self._starting(*triple))
@@ -181,4 +202,6 @@ class Names:
             return spelled[max(known, key=lambda at: (meant[at], (link, at) in self._tail_uses))]
         if known:
             return spelled[known[0]]
+        if suffix and unit_name(datatype_in(suffix)):  # one relation may have metres and kilometres
+            suffix = self._unit_suffixes.get(name.partition(" ")[2], suffix)
         return name if suffix is None else typed_like(name, suffix)

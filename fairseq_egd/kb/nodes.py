@@ -1,19 +1,13 @@
 """Folding statement and event nodes, which have no name, into the subject that they are about."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from fairseq_egd.kb.terms import literal_parts
 from fairseq_egd.kb.triples import Triple, Triples
-from fairseq_egd.kb.vocabularies import RDF, TYPE, UNITS, VALUES, WIKIBASE
+from fairseq_egd.kb.vocabularies import RDF, TYPE, UNITS, VALUES
+from fairseq_egd.kb.wikibase import ITEM, find_claims, use_of
 
-_STATED = re.compile(r"<.*/prop/statement/P\d+>")
-_QUALIFIER = re.compile(r"<.*/prop/qualifier/P\d+>")
-_ITEM = re.compile(r"<.*/entity/[QPL]\d+>")
-_DAY = re.compile(r"\+?(-?\d{4,})-(\d\d)-(\d\d)T.*")
-MONTH, DAY = 10, 11  # Wikibase's precisions; a lower one is a year or more
 DEEPEST = 3  # nodes within nodes
 
 
@@ -30,40 +24,13 @@ def fold_nodes(facts: Sequence[Triple], is_unnamed: Callable[[str], bool]) -> li
     for fact in facts:
         about[fact.head].append(fact)
     pointers, siblings = Counter(fact.tail for fact in facts), Counter(fact[:2] for fact in facts)
-    direct, used = set(facts), set[Triple]()
+    claims, used = find_claims(facts), set[Triple]()
 
     def value(node: str | None, relation: str) -> str | None:
         return next((tail for _, own, tail in about.get(node or "", ()) if own == relation), None)
 
-    def statement(fact: Triple, stated: Triple) -> list[Folded]:
-        """Wikibase's. One that is outranked or deprecated is no fact of its subject."""
-        triple = Triple(fact.head, stated.relation.replace("/statement/", "/direct/"), stated.tail)
-        deprecated = value(fact.tail, f"{WIKIBASE}rank>") == f"{WIKIBASE}DeprecatedRank>"
-        if deprecated or triple not in direct and triple[:2] in siblings:
-            return []
-        qualifiers = [one for one in about[fact.tail] if _QUALIFIER.fullmatch(one.relation)]
-        used.update((fact, stated, triple, *qualifiers))
-        details = tuple(one._replace(tail=precisely(one, "/qualifier/")) for one in qualifiers)
-        unit = value(value(fact.tail, stated.relation.replace("/P", "/value/P")), f"{WIKIBASE}quantityUnit>")
-        return [Folded(triple._replace(tail=precisely(stated, "/statement/")), (), details, unit or "")]
-
-    def precisely(fact: Triple, kind: str) -> str:
-        """Wikibase writes a year as its 1 January, and gives the precision elsewhere or not at all."""
-        if not (day := _DAY.fullmatch((literal_parts(fact.tail) or ("",))[0])):
-            return fact.tail
-        stored = value(
-            value(fact.head, fact.relation.replace(kind, f"{kind}value/")), f"{WIKIBASE}timePrecision>"
-        )
-        digits = (literal_parts(stored or "") or ("",))[0]
-        precision = (
-            int(digits) if digits.isdecimal() else DAY - (day[3] == "01") - (day.groups()[1:] == ("01", "01"))
-        )
-        return (
-            fact.tail if precision >= DAY else f'"{day[1]}-{day[2]}"' if precision == MONTH else f'"{day[1]}"'
-        )
-
     def is_node(term: str) -> bool:
-        return term in about and pointers[term] == 1 and is_unnamed(term) and not _ITEM.fullmatch(term)
+        return term in about and pointers[term] == 1 and is_unnamed(term) and not ITEM.fullmatch(term)
 
     def unfolded(subject: str, fact: Triple, path: tuple[str, ...]) -> list[Folded]:
         if not is_node(fact.tail) or len(path) == DEEPEST or fact.tail == subject:
@@ -94,25 +61,17 @@ def fold_nodes(facts: Sequence[Triple], is_unnamed: Callable[[str], bool]) -> li
         return list(found.values())
 
     folded: dict[Triple, list[Folded]] = {}
-    stated = {fact.head: fact for fact in facts if _STATED.fullmatch(fact.relation)}
     for fact in facts:
-        if fact.tail in stated:
-            folded[fact] = statement(fact, stated[fact.tail])
+        if fact in claims:
+            used.add(fact)
+            if claim := claims[fact]:
+                folded[fact] = [Folded(claim.triple, (), claim.qualifiers, claim.unit)]
         elif fact.relation == f"{RDF}subject>" and is_unnamed(fact.head):
             parts = [value(fact.head, f"{RDF}{part}>") for part in ("subject", "predicate", "object")]
-            if (triple := Triple(*(part or "" for part in parts))) in direct or all(parts):
+            if all(triple := Triple(*(part or "" for part in parts))):
                 details = tuple(one for one in about[fact.head] if not one.relation.startswith(RDF))
                 used.update((triple, *about[fact.head]))
                 folded[fact] = [Folded(triple, (), details)]
-        elif is_node(fact.tail) and not is_node(fact.head) and "/prop/" not in fact.relation:
+        elif is_node(fact.tail) and not is_node(fact.head) and use_of(fact.relation) is None:
             folded[fact] = unfolded(fact.head, fact, ())
-
-    def as_it_is(fact: Triple) -> list[Folded]:
-        truthy = "/prop/direct/" in fact.relation
-        return (
-            []
-            if fact in used
-            else [Folded(fact._replace(tail=precisely(fact, "/direct/")) if truthy else fact)]
-        )
-
-    return [one for fact in facts for one in folded.get(fact) or as_it_is(fact)]
+    return [one for fact in facts for one in folded.get(fact) or [Folded(fact)] * (fact not in used)]

@@ -1,79 +1,81 @@
 """RDF terms, spelled as in N-Triples: `<iri>`, `_:blank`, `"text"@en` and `"1"^^<datatype>`."""
 
-import json
 import re
-from calendar import monthrange
+from json.encoder import encode_basestring
 from urllib.parse import quote, unquote
 
-XSD = "http://www.w3.org/2001/XMLSchema#"
+from fairseq_egd.kb.datatypes import XSD, fitted, readable_value
 
+SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+LANGUAGE_TAG = r"@[A-Za-z]+(?:-[A-Za-z0-9]+)*"
 _NOT_IN_IRI = r'\x00-\x20\s<>"{}|^`\\'
-IRI = re.compile(rf"<[A-Za-z][A-Za-z0-9+.-]*:[^{_NOT_IN_IRI}]*>")
+_UNFIT_FOR_IRI = re.compile(f"[{_NOT_IN_IRI}]")
+_ESCAPE = re.compile(r"""\\(?:[tbnrf"'\\]|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})""")
+
+IRI = re.compile(rf"<{SCHEME.pattern}[^{_NOT_IN_IRI}]*>")
 BLANK = re.compile(r"_:[A-Za-z0-9]+")
 # WebNLG's original triples abbreviate datatypes, as in `"1.5"^^xsd:double`.
-LITERAL = re.compile(
-    r'("(?:[^"\\]|\\["\\bfnrt]|\\u00[0-9a-fA-F]{2})*")(@[A-Za-z]+(?:-[A-Za-z0-9]+)*|\^\^(?:<\S+>|\w+:\w+))?'
-)
+LITERAL = re.compile(rf'"((?:[^"\\]++|{_ESCAPE.pattern})*)"({LANGUAGE_TAG}|\^\^(?:<\S+>|\w+:\w+))?')
+WEB_ADDRESS = re.compile(r'(?:https?://|ftp://|mailto:|tel:)[^\s"]+')
 
-_INTEGER = r"[+-]?[0-9]+"
-_DECIMAL = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)"
-_YEAR = r"-?[0-9]{4,}"
-_MONTH = _YEAR + r"-(0[1-9]|1[0-2])"
-_DATE = _MONTH + r"-(0[1-9]|[12][0-9]|3[01])"
-_TIME = r"([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]+)?(Z|[+-][0-9]{2}:[0-9]{2})?"
-_MIDNIGHT = "T00:00:00Z"
-_LEXICAL_FORMS = {
-    **dict.fromkeys(("integer", "int", "long", "short", "byte"), _INTEGER),
-    **dict.fromkeys(("nonNegativeInteger", "unsignedInt", "unsignedLong"), r"\+?[0-9]+"),
-    **dict.fromkeys(("double", "float"), _DECIMAL + r"([eE][+-]?[0-9]+)?"),
-    "positiveInteger": r"\+?0*[1-9][0-9]*",
-    "decimal": _DECIMAL,
-    "boolean": "true|false|0|1",
-    "gYear": _YEAR,
-    "gYearMonth": _MONTH,
-    "date": _DATE,
-    "time": _TIME,
-    "dateTime": f"{_DATE}T{_TIME}",
-}
+_TITLED = re.compile(r"<https?://(?:(?:[\w-]+\.)?dbpedia\.org/resource|[\w.-]+\.wikipedia\.org/wiki)/(.+)>")
+# How a document points at the one thing that it is about: `alice/profile/card#me` is Alice.
+_SELF = re.compile(r"(?:/profile)?(?:/card|/foaf|/index)?(?:\.(?:ttl|rdf|html|jsonld))?/?#(?:me|this|i)$")
 
 
 def iri(address: str) -> str:
-    return "<" + re.sub(f"[{_NOT_IN_IRI}]", lambda character: quote(character[0]), address) + ">"
+    return "<" + _UNFIT_FOR_IRI.sub(lambda character: quote(character[0]), address) + ">"
 
 
 def literal(value: str, suffix: str = "") -> str:
-    return json.dumps(value, ensure_ascii=False) + suffix  # JSON's escapes are all N-Triples escapes
+    return encode_basestring(value) + suffix  # JSON's escapes are all N-Triples escapes
+
+
+def whole_characters(text: str) -> str:
+    """Join surrogates, since some exporters escape one character as two. A lone one becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def unescaped(text: str) -> str:
+    if "\\" not in text:
+        return text
+    return whole_characters(_ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode-escape"), text))
 
 
 def literal_parts(term: str) -> tuple[str, str] | None:
     """The value of a literal and its `@language` or `^^datatype`, if `term` is one."""
     parts = LITERAL.fullmatch(term)
-    return (json.loads(parts[1], strict=False), parts[2] or "") if parts else None
+    return (unescaped(parts[1]), parts[2] or "") if parts else None
+
+
+def datatype_in(suffix: str) -> str:
+    """The address of the datatype in what follows a literal's value, if that gives one."""
+    if suffix.startswith("^^xsd:"):
+        return XSD + suffix.removeprefix("^^xsd:")
+    return suffix.removeprefix("^^<").removesuffix(">") if suffix.startswith("^^<") else ""
 
 
 def typed_like(value: str, suffix: str) -> str:
     """A literal with this language or datatype, or a plain one if the datatype does not allow the value."""
-    datatype = suffix.removeprefix(f"^^<{XSD}").removesuffix(">")
-    if datatype == "dateTime" and re.fullmatch(_DATE, value):
-        value += _MIDNIGHT
-    allowed = bool(re.fullmatch(_LEXICAL_FORMS.get(datatype, "(?s).*"), value))
-    if allowed and datatype in ("date", "dateTime"):
-        year, month, day = value.partition("T")[0].rsplit("-", 2)
-        allowed = int(day) <= monthrange(int(year[-4:]), int(month))[1]
-    return literal(value, suffix if allowed else "")
+    if not (datatype := datatype_in(suffix)):
+        return literal(value, suffix)
+    value, datatype = fitted(value, datatype)
+    return literal(value, f"^^<{datatype}>" if datatype else "")
+
+
+def page_title(term: str) -> str:
+    """Of a Wikipedia page or its DBpedia resource. It may hold a slash, as `AC/DC` does."""
+    return unquote(titled[1]) if "pedia.org/" in term and (titled := _TITLED.fullmatch(term)) else ""
 
 
 def term_name(term: str) -> str:
     """The last part of an IRI or the value of a literal. Any other name is its own."""
     if term.startswith("<") and IRI.fullmatch(term):
         address = term[1:-1]
-        last = re.split("[/#]" if "/" in address else "[:#]", address.rstrip("/#"))[-1]
-        return unquote(last) or address
+        named = _SELF.sub("", address) if "#" in address else address
+        last = re.split("[/#]" if "/" in named else "[:#]", named.rstrip("/#"))[-1]
+        return page_title(term) or unquote(last) or address
     if term.startswith('"') and (parts := literal_parts(term)):
         value, suffix = parts
-        if suffix.endswith("#dateTime>"):  # many graphs have no other way to write a day
-            value = value.removesuffix(_MIDNIGHT)
-        if suffix.endswith(("#dateTime>", "#decimal>", "#integer>")):
-            value = value.removeprefix("+")
-        return value if value.strip() else term
+        return readable_value(value, datatype_in(suffix)) if value.strip() else term
     return term

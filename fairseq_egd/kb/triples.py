@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fairseq_egd.kb.terms import IRI, term_name
+from fairseq_egd.kb.links import is_link
+from fairseq_egd.kb.terms import IRI, WEB_ADDRESS, term_name
 
 
 class Triple(NamedTuple):
@@ -49,7 +50,10 @@ def clean_text(text: str) -> str:
 
 def clean_entity(name: str) -> str:
     """`Abilene,_Texas` becomes `Abilene, Texas`, and `"8820.0"(minutes)` becomes `8820.0 (minutes)`."""
-    return clean_text(name.replace('"(', " (").replace("_", " ").replace('"', "")) or clean_text(name)
+    unquoted = clean_text(name.replace('"(', " (").replace('"', ""))
+    if "_" not in name or WEB_ADDRESS.fullmatch(unquoted):
+        return unquoted or clean_text(name)
+    return clean_text(unquoted.replace("_", " ")) or clean_text(name)
 
 
 def clean_relation(name: str) -> str:
@@ -71,4 +75,6 @@ def with_bracketed_iris(triple: Triple) -> Triple:
 
 def readable(triple: Triple, labels: Mapping[str, str]) -> Triple:
     head, relation, tail = (labels.get(name) or term_name(name) for name in triple)
+    if is_link(triple, labels):
+        tail = triple[2].strip("<>")
     return Triple(clean_entity(head), clean_relation(relation), clean_entity(tail))

@@ -2,18 +2,20 @@
 
 import re
 
-from fairseq_egd.kb.terms import IRI, literal_parts, term_name
-from fairseq_egd.kb.triples import clean_relation
+from fairseq_egd.kb.datatypes import unit_name
+from fairseq_egd.kb.terms import IRI, datatype_in, literal_parts, term_name
 
 RDF = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 TYPE, WIKIBASE, DBPEDIA = f"{RDF}type>", "<http://wikiba.se/ontology#", "<http://dbpedia.org/ontology/"
 SUBCLASS = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
+SKOLEM = "/.well-known/genid/"  # in an IRI that stands for a blank node
 IS_A, WAS_A = "is a", "was a"  # the readable relations of a subject's type
 TOOK_PLACE = "took place"  # and that of an event's date and place
 
 _DC, _FOAF, _SCHEMA = r"purl\.org/dc/(?:terms|elements/1\.1)/", r"xmlns\.com/foaf/0\.1/", r"schema\.org/"
-_DBO, _RDFS = r"dbpedia\.org/(?:ontology|property)/", r"w3\.org/2000/01/rdf-schema#"
+_DBO, _RDFS = r"(?:[\w-]+\.)?dbpedia\.org/(?:ontology|property)/", r"w3\.org/2000/01/rdf-schema#"
 _SKOS, _DIRECT = r"w3\.org/2004/02/skos/core#", r"wikidata\.org/prop/direct/"
+_OWL, _VCARD, _DOAP = r"w3\.org/2002/07/owl#", r"w3\.org/2006/vcard/ns#", r"usefulinc\.com/ns/doap#"
 
 
 def _terms(*patterns: str) -> re.Pattern[str]:
@@ -22,9 +24,23 @@ def _terms(*patterns: str) -> re.Pattern[str]:
 
 # Relations.
 TYPES = _terms(r"w3\.org/1999/02/22-rdf-syntax-ns#type", f"{_DIRECT}P31")
-NAMES = _terms(f"{_FOAF}name", f"{_DC}title", f"{_DBO}name", f"{_DIRECT}P1476")
-SURNAMES = _terms(f"(?:{_FOAF}|{_SCHEMA})(?:surname|familyName|lastName)", f"{_DIRECT}P734")
-GIVEN_NAMES = _terms(f"(?:{_FOAF}|{_SCHEMA})(?:givenName|firstName)", f"{_DIRECT}P735")
+LABELS = [_terms(f"{_RDFS}label"), _terms(f"{_SKOS}prefLabel"), _terms(f"{_SCHEMA}name")]  # the best first
+OTHER_LABELS = _terms(f"{_SKOS}(?:alt|hidden)Label")
+NAMES = _terms(
+    f"(?:{_FOAF}|{_DBO}|{_DOAP})name",
+    f"{_DC}title",
+    f"{_DIRECT}P1476",
+    f"{_SCHEMA}headline",
+    f"{_VCARD}(?:fn|organization-name)",
+    r"w3\.org/2001/vcard-rdf/3\.0#FN",
+    r"geonames\.org/ontology#name",
+    r"rdf\.freebase\.com/ns/type\.object\.name",
+    r"ogp\.me/ns#title",
+)
+SURNAMES = _terms(
+    f"(?:{_FOAF}|{_SCHEMA}|{_VCARD})(?:surname|family(?:N|[_-]n)ame|lastName)", f"{_DIRECT}P734"
+)
+GIVEN_NAMES = _terms(f"(?:{_FOAF}|{_SCHEMA}|{_VCARD})(?:given(?:N|-?n)ame|firstName)", f"{_DIRECT}P735")
 DESCRIPTIONS = _terms(f"(?:{_DC}|{_SCHEMA}|{_DBO})description")
 PROSE = _terms(f"{_RDFS}comment", f"(?:{_DBO}|{_DC}|{_SCHEMA})abstract", f"{_SKOS}(?:definition|\\w*[nN]ote)")
 VALUES = _terms(r"w3\.org/1999/02/22-rdf-syntax-ns#value", f"{_SCHEMA}value")  # a node's main one
@@ -34,32 +50,41 @@ DEATHS = _terms(f"(?:{_DBO}|{_SCHEMA})death(?:Date|Year|Place)", f"{_DIRECT}P(?:
 COORDINATES = _terms(
     r"w3\.org/2003/01/geo/wgs84_pos#\w+", r"georss\.org/georss/\w+", f"{_SCHEMA}(?:geo|latitude|longitude)"
 )
-LINKS = _terms(
-    f"{_FOAF}(?:homepage|depiction|img|page|isPrimaryTopicOf|primaryTopic|mbox\\w*|logo)",
-    f"{_SCHEMA}(?:url|image|sameAs|logo|mainEntityOfPage)",
-    f"{_DBO}(?:thumbnail|wikiPage\\w+)",
+_PAGES = (
+    f"{_FOAF}(?:\\w*[hH]omepage|weblog|depiction|thumbnail|img|page|isPrimaryTopicOf|mbox\\w*|phone|logo)",
+    f"{_SCHEMA}(?:url|image|logo|mainEntityOfPage)",
+    f"{_DBO}(?:thumbnail|wikiPageExternalLink)",
+    f"{_DIRECT}P(?:856|18)",
+)
+PAGES = _terms(*_PAGES)  # their values are documents
+LINKS = _terms(  # and the others' may be things too
+    *_PAGES,
+    f"{_FOAF}primaryTopic",
+    f"{_SCHEMA}sameAs",
     f"{_RDFS}(?:seeAlso|isDefinedBy)",
     f"{_SKOS}\\w+Match",
-    r"w3\.org/2002/07/owl#(?:sameAs|differentFrom)",
+    f"{_OWL}(?:sameAs|differentFrom)",
 )
-BOOKKEEPING = _terms(
-    r"wikiba\.se/ontology#\w+",
-    r"w3\.org/ns/prov#\w+",
-    r"wikidata\.org/prop/(?!direct/)[\w/-]+",
-    f"{_RDFS}(?:domain|range|subPropertyOf|subClassOf)",
-)
+ABOUT = _terms(f"{_SCHEMA}about")
+REVISIONS = _terms(
+    f"{_SCHEMA}(?:version|dateModified)", f"{_OWL}sameAs"
+)  # of a Wikibase item, or its redirect
+EXPORT_RELATIONS = _terms(r"wikiba\.se/ontology#\w+", f"{_DBO}wikiPage\\w+")
+BOOKKEEPING = _terms(r"w3\.org/ns/prov#\w+", f"{_RDFS}(?:domain|range|subPropertyOf|subClassOf)")
 # Classes.
 PEOPLE = _terms(f"(?:{_FOAF}|{_SCHEMA}|{_DBO})Person", r"wikidata\.org/entity/Q5")
 EVENTS = _terms(f"(?:{_SCHEMA}|{_DBO})\\w*Event")
+EXPORT_CLASSES = _terms(r"wikiba\.se/ontology#\w+", f"{_OWL}NamedIndividual")
+EXPORT_NODES = _terms(  # all that is said of an instance is bookkeeping
+    r"wikiba\.se/ontology#(?!(?:Item|Lexeme|Form|Sense|Mediainfo)>)\w+", f"{_OWL}Ontology"
+)
 MACHINERY = _terms(  # an instance is part of the graph's own workings
-    r"wikiba\.se/ontology#(?!Item>)\w+",
-    r"w3\.org/2002/07/owl#(?:\w*Property|Class|Ontology|Restriction)",
+    f"{_OWL}(?:\\w*Property|Class|Restriction)",
     f"{_RDFS}Class",
     r"w3\.org/1999/02/22-rdf-syntax-ns#Property",
 )
-WIKIBASE_PAGES = _terms(f"{_SCHEMA}(?:Dataset|Article)")  # the export itself, and the site links
 UPPER_CLASSES = _terms(  # they tell a reader nothing
-    r"w3\.org/2002/07/owl#\w+",
+    f"{_OWL}\\w+",
     r"w3\.org/2003/01/geo/wgs84_pos#\w+",
     r"(?:ontologydesignpatterns\.org|umbel\.org|opengis\.net|wikiba\.se|dbpedia\.org/class)/.*",
     f"(?:{_FOAF}|{_SCHEMA}|{_DBO})(?:Thing|Agent|Person|Eukaryote|Wikidata:\\w+)",
@@ -72,14 +97,16 @@ BROAD_CLASSES = _terms(  # any other class of the same subject tells more
     "|Organi[sz]ation|Product)"
 )
 CATEGORY = re.compile(r"<.*/(?:resource|wiki)/Category:.*>")
+DISAMBIGUATION = re.compile(r" \((?:[^()]* )?[a-z][a-z -]*\)$")  # of a Wikipedia title: `Simon (2004 film)`
 
 # DBpedia's ontology gives a plain double in these units, by what the property measures.
 _BASE_UNITS = {
-    "square metres": r"area(?: total| land| water| urban| metro| rural)?|floor area",
-    "metres": r"(?:\w+ )?(?:elevation|height|length|width|depth|distance|diameter)|prominence|course",
-    "seconds": r"runtime|(?:\w+ )?duration",
+    "square metres": r"area(?:Total|Land|Water|Urban|Metro|Rural)?|floorArea",
+    "metres": r"(?:[a-z]+(?=[A-Z]))?(?i:elevation|height|length|width|depth|distance|diameter)"
+    r"|prominence|course",
+    "seconds": r"runtime|duration|[a-z]+Duration",
     "grams": r"weight|mass",
-    "per square kilometre": r"population(?: \w+)? density",
+    "per square kilometre": r"population(?:[A-Z][a-z]+)?Density",
 }
 _IDENTIFIER = re.compile(
     r"(?:.* )?(?:id|ids|identifier|uuid|guid|uri|url|code|is[bs]n|isni|doi|oclc|lccn|coden|viaf|orcid"
@@ -87,7 +114,7 @@ _IDENTIFIER = re.compile(
 )
 _OPAQUE = re.compile(
     r"[A-Za-z]{0,3}[_.:-]?\d+|.*__\d+|(?:\w+-)?[\da-fA-F]{8}-?(?:[\da-fA-F]{4}-?){3}[\da-fA-F]{8,}"
-    r"|(?=.*\d)[\da-f]{12,}|[mg]\.[\da-z_]+|[A-Z]+_\d{5,}"
+    r"|(?=.*\d)[\da-f]{12,}|[mg]\.[\da-z_]+|[A-Z]+_\d{5,}|[\da-f]{12}\.example\.org"
 )
 
 
@@ -95,15 +122,19 @@ def is_opaque_name(name: str) -> bool:
     return bool(re.fullmatch(r"[a-z]{0,3}[ _]?\d+", name))
 
 
+def is_blank(term: str) -> bool:
+    return term.startswith("_:") or SKOLEM in term
+
+
 def is_opaque(term: str) -> bool:
     """Whether an unlabelled name or RDF term says nothing to a reader."""
-    if term.startswith("_:") or re.fullmatch(r"[QP]\d{2,}|wd:Q\d+|wdt:P\d+", term):
+    if is_blank(term) or re.fullmatch(r"[QP]\d{2,}|wd:Q\d+|wdt:P\d+", term):
         return True
     if not term.startswith("<") or not IRI.fullmatch(term):
         return False
     if "dbpedia.org/resource/" in term:  # a page's title, be it `M25` or `1984`
         return bool(re.search(r"__\w*\d+>$", term))
-    return "/.well-known/genid/" in term or bool(_OPAQUE.fullmatch(term_name(term)))
+    return bool(_OPAQUE.fullmatch(term_name(term)))
 
 
 def is_identifier(relation: str) -> bool:
@@ -113,10 +144,8 @@ def is_identifier(relation: str) -> bool:
 
 def unit_of(relation: str, value: str) -> str:
     """The unit that DBpedia leaves to a property or a datatype."""
-    datatype = (literal_parts(value) or ("", ""))[1]
-    if datatype.startswith("^^<http://dbpedia.org/datatype/"):
-        return re.sub(r"(?<=\w)(?= per |$)", "s", clean_relation(term_name(datatype[2:])), count=1)
-    if not (relation.startswith(DBPEDIA) and datatype.endswith(("#double>", "#float>"))):
-        return ""
-    name = clean_relation(term_name(relation))
+    datatype = datatype_in((literal_parts(value) or ("", ""))[1])
+    if not (relation.startswith(DBPEDIA) and datatype.endswith(("#double", "#float"))):
+        return unit_name(datatype)
+    name = term_name(relation)
     return next((unit for unit, names in _BASE_UNITS.items() if re.fullmatch(names, name)), "")

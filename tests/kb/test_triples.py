@@ -22,7 +22,7 @@ def subwords():
         (("_", "ICAO_Location", '"1.5"^^xsd:double'), ("_", "icao location", "1.5")),
         (
             ("<http://e/S%C3%A3o_Paulo>", "<http://e/o#areaKm>", "<http://a.org/>"),
-            ("São Paulo", "area km", "a.org"),
+            ("São Paulo", "area km", "http://a.org/"),
         ),
         (("<h>", "site", "http://a.org/b"), ("<h>", "site", "http://a.org/b")),
     ],
