@@ -110,6 +110,53 @@ def test_nodes_fold_into_their_subject(describe, graph, text):
     assert describe(graph).out == text + "\n"
 
 
+@pytest.mark.parametrize(
+    ("graph", "text"),
+    [
+        (
+            'dbr:AC\\/DC dbo:genre dbr:Hard_rock ; foaf:name "AC/DC" ; foaf:homepage <http://e/home> .',
+            "The genre of AC/DC is Hard rock.",
+        ),
+        (
+            '<a#me> foaf:name "Alice" ; foaf:knows <b#me> . <b#me> foaf:name "Bob" .',
+            "Alice knows Bob.",
+        ),
+        (
+            'dbr:Tide dbo:budget "250000.0"^^<http://dbpedia.org/datatype/usDollar> .',
+            "The budget of Tide is 250,000 US dollars.",
+        ),
+    ],
+)
+def test_names_addresses_and_units(describe, graph, text):
+    assert describe(graph).out == text + "\n"
+
+
+def test_a_truthy_dump_is_about_its_items(describe):
+    graph = """@prefix s: <http://schema.org/> .
+    <https://www.wikidata.org/wiki/Special:EntityData/Q901> s:about wd:Q901 ; s:version 1 .
+    <https://en.wikipedia.org/wiki/Ada_Lind> s:about wd:Q901 ; s:inLanguage "en" .
+    wd:Q901 rdfs:label "Ada GB"@en-gb, "Ada Lind"@mul ; s:description "writer"@en-gb, "English writer"@en ;
+        s:version 2 ; wdt:P569 "1952-01-01T00:00:00Z"^^xsd:dateTime ;
+        wdt:P22 <http://www.wikidata.org/.well-known/genid/a8a4f1c3> .
+    wd:P22 rdfs:label "father"@en ; s:description "male parent"@en ; wikibase:directClaim wdt:P22 ."""
+    result = describe(graph, LABELS)
+    assert result.out == "Ada Lind is an English writer and was born in 1952.\n"
+    assert "7 bookkeeping, 1 unknown values" in result.err and "lack labels" not in result.err
+    assert describe(graph, flags=["--relations", "father"]).out == ""
+    rows = map(json.loads, describe(graph, flags=["--all-facts", "--to", "jsonl"]).out.splitlines())
+    assert sum(len(row["triples"]) for row in rows) == 10
+
+
+def test_a_model_does_not_name_another_files_nodes(egd, tmp_path):
+    (tmp_path / "kb.ttl").write_text(
+        PREFIXES + '_:a foaf:name "Carol" ; foaf:knows <#me> . <#me> foaf:name "Dan" .'
+    )
+    (tmp_path / "new.ttl").write_text(PREFIXES + "_:a foaf:knows ex:Bo . <#me> foaf:knows ex:Bo .")
+    assert egd("train", "--kb", tmp_path / "kb.ttl", "--out", tmp_path / "model.pt").status == 0
+    result = egd("describe", tmp_path / "model.pt", tmp_path / "new.ttl")
+    assert result.out == "" and "2 facts with an unlabelled id" in result.err
+
+
 def test_a_list_loses_no_triple(egd, phrase_model):
     line = "Ada | birthYear | 1921 ; Ada | birthDate | 1921-05-06 ; Ada | imdbId | 77 ; Ada | spouse | Q902"
     result = egd("describe", phrase_model, "--to", "jsonl", stdin=line)

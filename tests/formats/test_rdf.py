@@ -29,6 +29,8 @@ def named(kb):
         ("a.nt", "nt"),
         ("a.nt.gz", "nt"),
         ("a.ttl", ""),
+        ("a.nq", "nt"),
+        ("a.trig", ""),
         ("a.rdf", "xml"),
         ("a.xml", "xml"),
         ("a.jsonld", "json-ld"),
@@ -46,7 +48,7 @@ def test_every_syntax_gives_the_same_graph(kb_of, name, syntax):
         ("Paris", "motto", "Go on |"),
     }
     assert ("<http://e/Q1>", "<http://e/areaKm>", f'"105.40"^^<{XSD}decimal>') in kb.flat
-    assert kb.skipped == {"values in other languages": 1}
+    assert kb.skipped == {"values in other languages": 1, "further names": 2}
 
 
 def test_the_language_chooses_labels_and_values(kb_of):
@@ -88,6 +90,55 @@ def test_literals_stay_as_written_without_noise(kb_of, caplog):
     values = [f'"007"^^<{XSD}integer>', f'"soon"^^<{XSD}date>', f'"1E3"^^<{XSD}double>']
     kb = kb_of("a.nt", "".join(f"<http://e/a> <http://e/p> {value} .\n" for value in values))
     assert [triple.tail for triple in kb.flat] == values and not caplog.text
+
+
+def test_turtle_numbers_stay_as_written(kb_of):
+    kb = kb_of("a.ttl", PREFIXES + ":a :p 0.00000012,007, # 1\n+5 , -.50, 1.0E6, true.")
+    values = ["0.00000012", "007", "+5", "-.50", "1.0E6", "true"]
+    datatypes = ["decimal", "integer", "integer", "decimal", "double", "boolean"]
+    assert [fact.tail for fact in kb.flat] == [
+        f'"{value}"^^<{XSD}{datatype}>' for value, datatype in zip(values, datatypes, strict=True)
+    ]
+
+
+JSON_LD = '{"@context": {"@vocab": "http://schema.org/"}, "@id": "ID", "name": "WHO", "p": "WHERE"}'
+PEOPLE = {
+    "blank.jsonld": JSON_LD.replace("ID", "_:b0"),
+    "relative.jsonld": JSON_LD.replace("ID", "me"),
+    "blank.nt": '_:b0 <http://schema.org/name> "WHO" .\n_:b0 <http://e/p> "WHERE" .',
+    **{
+        f"{at}.ttl": f'{subject} <http://schema.org/name> "WHO" ; <p> "WHERE" .'
+        for at, subject in enumerate(
+            ["_:b0", "<#me>", "<>", "</me>", "<../me>", "<#a:b>", "@prefix : <#> . :i"]
+        )
+    },
+    **{
+        f"{at}.rdf": f'<r:RDF xmlns:r="{rdflib.RDF}" xmlns="http://schema.org/"><r:Description r:{subject}>'
+        "<name>WHO</name><p>WHERE</p></r:Description></r:RDF>"
+        for at, subject in enumerate(['nodeID="b0"', 'ID="me"', 'about=""'])
+    },
+}
+
+
+@pytest.mark.parametrize("name", PEOPLE)
+def test_blank_nodes_and_relative_iris_belong_to_their_file(save, name):
+    people = {("Alice", "p", "Paris"), ("Bob", "p", "Rome")}
+    files = [
+        save(f"{who}/{name}", PEOPLE[name].replace("WHO", who).replace("WHERE", where))
+        for who, _, where in people
+    ]
+    assert named(read_kb(files)) == people
+
+
+def test_a_relative_iri_does_not_depend_on_how_its_file_is_saved(kb_of):
+    content = "<a> <p> <b> .\n<b> <p> <c> .\n"
+    assert kb_of("a.ttl", content) == kb_of("other/b.ttl", "\ufeff" + content.replace("\n", "\r\n"))
+    assert kb_of("a.ttl", "@base <http://e/> ." + content).flat[0].head == "<http://e/a>"
+
+
+def test_json_ld_keys_without_a_meaning_are_counted(kb_of):
+    document = {"@context": {"p": "http://e/p", "x": None}, "@id": "http://e/a", "p": 1, "q": 2, "x": 3}
+    assert kb_of("a.jsonld", json.dumps(document)).skipped == {"JSON-LD keys that no context defines": 1}
 
 
 def test_bare_iris_in_a_table_are_terms(kb_of):
