@@ -3,6 +3,9 @@
 import argparse
 
 from fairseq_egd.formats.options import FORMATS, SPLITS, ReadOptions
+from fairseq_egd.text.column_dates import ORDERS, YEARS
+
+_MARKS = {"point": ".", "comma": ","}
 
 
 def _encoding(name: str) -> str:
@@ -11,6 +14,12 @@ def _encoding(name: str) -> str:
     except LookupError:
         raise argparse.ArgumentTypeError(f"unknown encoding {name!r}; try cp1252 or utf-16") from None
     return name
+
+
+def _year(written: str) -> int:
+    if not written.isdecimal() or int(written) not in YEARS:
+        raise argparse.ArgumentTypeError(f"expected a year such as 1900, not {written!r}")
+    return int(written)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +51,28 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         choices=FORMATS,
         help="of standard input, and of files whose name does not tell (default: lines)",
     )
+    group = parser.add_argument_group("dates and numbers in tables")
+    group.add_argument(
+        "--date-order", choices=ORDERS, help="of 03/04/1990, in a column that does not show it"
+    )
+    group.add_argument(
+        "--years-from", type=_year, metavar="YEAR", help="the earliest year that two digits stand for"
+    )
+    group.add_argument("--decimal-mark", choices=_MARKS, help="of 52.000, in a column that does not show it")
+    group.add_argument("--drop-times", action="store_true", help="keep only the day of a timestamp")
+    group.add_argument("--as-written", action="store_true", help="leave every value as the table has it")
 
 
 def reading_options(args: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(args.encoding, args.language, args.release, args.split, args.input_format)
+    return ReadOptions(
+        args.encoding,
+        args.language,
+        args.release,
+        args.split,
+        args.input_format,
+        args.date_order,
+        args.years_from,
+        _MARKS.get(args.decimal_mark),
+        args.drop_times,
+        args.as_written,
+    )

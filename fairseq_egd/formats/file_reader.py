@@ -4,17 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats import workbooks
+from fairseq_egd.formats.delimited import read_grid
+from fairseq_egd.formats.gathered import Gathered
 from fairseq_egd.formats.list_lines import JSON_START, parse_list
+from fairseq_egd.formats.neo4j import Neo4jReader, is_neo4j_item, neo4j_items
 from fairseq_egd.formats.options import MAX_LIST_TRIPLES, Expect, ReadOptions
+from fairseq_egd.formats.query_results import results_grid
 from fairseq_egd.formats.rows import as_triple, entry_from_row, load_json
 from fairseq_egd.formats.safe_xml import elements, root_tag, xml_content
 from fairseq_egd.formats.slots import bagel_entries, parse_slots, slot_triples
 from fairseq_egd.formats.streams import Source
-from fairseq_egd.formats.tables import read_table
+from fairseq_egd.formats.tables import TableReader
 from fairseq_egd.formats.webnlg import read_webnlg
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.triples import Entry, Triple
@@ -23,14 +27,17 @@ if TYPE_CHECKING:
     from fairseq_egd.formats.rdf import RdfReader
 
 SUFFIX_FORMATS = {
-    **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "nt", "ttl", "xml")},
+    **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "nt", "nq", "ttl", "trig", "xml")},
+    **dict.fromkeys(workbooks.SUFFIXES, "workbook"),
+    ".srj": "json",
     **{".ndjson": "jsonl", ".jsonld": "json", ".tab": "tsv", ".turtle": "ttl", ".rdf": "xml", ".owl": "xml"},
 }
 _UNREAD = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "save the sheet as CSV"),
+    ".numbers": "export it as .xlsx",
+    ".srx": "save the results as JSON, TSV or CSV",
     **dict.fromkeys((".pdf", ".docx", ".doc", ".odt", ".html", ".htm"), "save it as plain text"),
     **dict.fromkeys((".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz"), "unpack it first"),
-    **dict.fromkeys((".nq", ".trig", ".n3"), "export the graph as N-Triples or Turtle"),
+    ".n3": "export the graph as N-Triples or Turtle",
 }
 _SLOT_RECORD = re.compile(r"[\w ]+\[[^|]*\]|\w+\(\w+=[^|]*\)")
 
@@ -60,22 +67,18 @@ class FileReader:
     def __init__(self, options: ReadOptions, expect: Expect) -> None:
         self.options, self.expect = options, expect
         self.skipped: Counter[str] = Counter()
-
-    @cached_property
-    def _rdf(self) -> "RdfReader":
-        from fairseq_egd.formats.rdf import RdfReader  # rdflib is slow to import
-
-        return RdfReader(self.options)
+        self._gathered = Gathered(options)
+        self._tables = TableReader(options, expect, self.skipped, self._gathered)
+        self._neo4j = Neo4jReader(self._gathered.graph, options, self.skipped)
 
     def _graph(self, source: Source) -> "RdfReader":
         if self.expect == "text":
             raise UserError("expected texts, but this is an RDF graph", source.name)
-        return self._rdf
+        return self._gathered.rdf
 
     def add_graph_to(self, kb: KnowledgeBase, blank_nodes: bool = False) -> None:
-        """Add what the RDF files held, which is known only once all their labels are read."""
-        if "_rdf" in vars(self):
-            self._rdf.add_to(kb, blank_nodes)
+        """Add what the graphs held, which is known only once all their labels and nodes are read."""
+        self._gathered.add_to(kb, blank_nodes)
         kb.skipped += self.skipped
 
     def _format(self, source: Source) -> str:
@@ -88,7 +91,11 @@ class FileReader:
             return "bagel"
         if opening.startswith(("<?xml", "<benchmark")):
             return "xml"
-        tabbed = opening.count("\t") >= 2 and " | " not in opening and not JSON_START.match(opening)
+        tabbed = (
+            len(opening.split("\t")) >= len(Triple._fields)
+            and " | " not in opening
+            and not JSON_START.match(opening)
+        )
         return "tsv" if tabbed and self.expect == "triples" else "lines"
 
     def read(self, source: Source) -> Iterator[Entry | Triple]:
@@ -100,11 +107,17 @@ class FileReader:
             case "json":
                 yield from self._json(source)
             case "csv" | "tsv" as table:
-                yield from read_table(source, "," if table == "csv" else "\t", self.expect, self.skipped)
+                yield from self._tables.read(read_grid(source, "," if table == "csv" else "\t"))
+            case "workbook":
+                yield from self._tables.read_sheets(workbooks.read_sheets(source, self.skipped))
             case "bagel":
                 yield from bagel_entries(source)
             case "nt":
                 self._graph(source).read_ntriples(source)
+            case "nq":
+                self._graph(source).read_nquads(source)
+            case "trig":
+                self._graph(source).read_document(source.text(), source.name, "trig")
             case "ttl":
                 self._graph(source).read_document(source.text(), source.name, "turtle")
             case "xml":
@@ -117,17 +130,23 @@ class FileReader:
         return entry if entry.texts or entry.id is not None else as_triple(row) or entry
 
     def _lines(self, source: Source, json_only: bool) -> Iterator[Entry | Triple]:
+        exported = []  # Neo4j's nodes and relationships, which make sense only together
         for number, line in source.lines():
             if json_only and not line.strip():
                 continue
             line = line.rstrip("\r\n")
             try:
-                record = self._row(load_json(line)) if json_only else _line_entry(line, self.expect)
+                row = load_json(line) if json_only else None
+                if self.expect != "text" and is_neo4j_item(row):
+                    exported.append((number, row))
+                    continue
+                record = self._row(row) if json_only else _line_entry(line, self.expect)
                 yield check_length(record) if isinstance(record, Entry) else record
             except UserError as error:
                 unread = number == 1 and not json_only and "|" not in line and not JSON_START.match(line)
                 advice = "; name any other format with --input-format" * (unread and self.expect == "triples")
                 raise UserError(f"{error}{advice}", source.name, number) from None
+        self._neo4j.read_items(exported, source.name)
 
     def _json(self, source: Source) -> Iterator[Entry | Triple]:
         text = source.text()
@@ -141,6 +160,12 @@ class FileReader:
         rows = document if isinstance(document, list) else [document]
         if any(key.startswith("@") for row in rows if isinstance(row, dict) for key in row):
             self._graph(source).read_document(text, source.name, "json-ld")
+            return
+        if grid := results_grid(document, source.name):
+            yield from self._tables.read(grid)
+            return
+        if self.expect != "text" and (exported := neo4j_items(document)):
+            self._neo4j.read_items(enumerate(exported, 1), source.name)
             return
         for number, row in enumerate(rows, 1):
             try:

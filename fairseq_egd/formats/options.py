@@ -5,9 +5,10 @@ from typing import Literal
 
 Expect = Literal["triples", "text", "any"]
 
-FORMATS = ("lines", "jsonl", "json", "csv", "tsv", "nt", "ttl", "xml", "bagel")
+FORMATS = ("lines", "jsonl", "json", "csv", "tsv", "nt", "nq", "ttl", "trig", "xml", "bagel")
 SPLITS = ("train", "dev", "test")
 
+# Far beyond real data, so that only a wrong or damaged file meets one, before it can fill the memory.
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_LIST_TRIPLES = 10_000
 MAX_XML_DEPTH = 100
@@ -22,6 +23,12 @@ class ReadOptions:
     release: str = "v2"  # taken from an archive of several WebNLG releases
     split: str = "test"  # the part of a WebNLG release that `read_entries` reads
     format: str | None = None  # of standard input, and of files whose name does not tell
+    # For a table's columns whose own values do not tell:
+    date_order: str | None = None  # "dmy", "mdy" or "ymd"
+    years_from: int | None = None  # the earliest year that two digits stand for
+    decimal_mark: str | None = None  # "." or ","
+    drop_times: bool = False  # keep only the day of a table's timestamps
+    as_written: bool = False  # leave every value of a table alone
 
     def speaks(self, tag: str) -> bool:
         """Whether a language tag is the chosen language, regions aside."""

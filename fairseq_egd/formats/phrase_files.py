@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TextIO
 
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.grids import plain_cell
 from fairseq_egd.formats.streams import Source
-from fairseq_egd.formats.tables import plain_cell
 from fairseq_egd.formats.writing import safe_cell
 
 HEADER = "relation", "phrase"

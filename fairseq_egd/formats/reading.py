@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.file_reader import SUFFIX_FORMATS, FileReader, check_length
+from fairseq_egd.formats.grids import UnknownLayout
 from fairseq_egd.formats.options import Expect, ReadOptions
 from fairseq_egd.formats.streams import Source, is_collection, members
 from fairseq_egd.formats.webnlg import is_release, read_files, split_files
@@ -21,6 +22,7 @@ __all__ = ["KnowledgeBase", "ReadOptions", "by_document", "read_entries", "read_
 log = logging.getLogger(__name__)
 
 _DOCUMENT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
+_TABLE_SUFFIXES = [suffix for suffix, kind in SUFFIX_FORMATS.items() if kind in ("csv", "tsv", "workbook")]
 _DEFAULTS = ReadOptions()
 
 
@@ -29,6 +31,15 @@ def _sentences(document: Source, language: str) -> Iterator[Entry]:
     for number, (start, stop) in enumerate(split_sentences(text, language), 1):
         unwrapped = " ".join(line.strip() for line in text[start:stop].splitlines())
         yield Entry(texts=(unwrapped,), id=f"{document.place}#{number}", document=whole)
+
+
+def _member(file: Source, reader: FileReader) -> Iterator[Entry | Triple]:
+    try:
+        yield from reader.read(file)
+    except UnknownLayout as error:
+        if SUFFIX_FORMATS[file.suffix] != "workbook":
+            raise
+        log.warning("skipped the sheet %s", error)  # as it would be beside others in one workbook
 
 
 def _collection(path: Path, reader: FileReader, split: str) -> Iterator[Entry | Triple]:
@@ -42,13 +53,15 @@ def _collection(path: Path, reader: FileReader, split: str) -> Iterator[Entry | 
             return
         documents = () if reader.expect == "triples" else _DOCUMENT_SUFFIXES
         known = [*documents, *((".jsonl", ".ndjson") if reader.expect == "text" else SUFFIX_FORMATS)]
+        if reader.expect == "text" and not any(file.suffix in known for file in files):
+            known += _TABLE_SUFFIXES  # beside documents, a table is more likely about them than one of them
         if not any(file.suffix in known for file in files):
             raise UserError(f"holds no file ending in {', '.join(known)}", path)
         for file in files:
             if file.suffix in documents:
                 yield from _sentences(file, options.language)
             elif file.suffix in known:
-                yield from reader.read(file)
+                yield from _member(file, reader)
             else:
                 reader.skipped[f"files of another kind ({file.suffix or 'no ending'})"] += 1
 

@@ -17,6 +17,10 @@ from fairseq_egd.errors import UserError
 from fairseq_egd.formats.options import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # surrogates stand for the bytes that did not decode
+_HIDDEN = (".", "__MACOSX", "~$")  # Excel keeps a `~$` file beside an open workbook
+_GZIP_SIZE_BYTES = 4  # a gzip file ends in its unpacked size
+_BEST_DEFLATE_RATIO = 1032  # a larger size than this allows means a file cut short
+_OPENING_CHARACTERS = 4096  # enough of a line to tell its format
 
 
 def _check_unpacked(size: int, name: str) -> None:
@@ -27,10 +31,10 @@ def _check_unpacked(size: int, name: str) -> None:
 class _Gunzipped(io.RawIOBase):
     def __init__(self, packed: Any, name: str) -> None:
         # The trailer's size refuses at once, but it wraps at 4 GiB, so reading counts as well.
-        if packed.seekable() and packed.seek(0, io.SEEK_END) >= 4:
-            packed.seek(-4, io.SEEK_END)
-            size = int.from_bytes(packed.read(4), "little")
-            if size <= packed.tell() * 1032:  # deflate's best ratio; more means a file cut short
+        if packed.seekable() and packed.seek(0, io.SEEK_END) >= _GZIP_SIZE_BYTES:
+            packed.seek(-_GZIP_SIZE_BYTES, io.SEEK_END)
+            size = int.from_bytes(packed.read(_GZIP_SIZE_BYTES), "little")
+            if size <= packed.tell() * _BEST_DEFLATE_RATIO:
                 _check_unpacked(size, name)
         if packed.seekable():
             packed.seek(0)
@@ -92,7 +96,7 @@ class Source:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines with their ends, each as soon as it arrives."""
-        for number, line in self._decoded(MAX_LINE_CHARACTERS + 2):
+        for number, line in self._decoded(MAX_LINE_CHARACTERS + len("\r\n")):
             if len(line) > MAX_LINE_CHARACTERS and len(line.rstrip("\r\n")) > MAX_LINE_CHARACTERS:
                 cause = f"line longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
                 raise UserError(cause, self.name, number)
@@ -106,12 +110,24 @@ class Source:
         """The start of the first line that is not blank; nothing for a pipe, which can be read only once."""
         if not self.rereadable:
             return ""
-        with closing(self._decoded(4096)) as lines:  # type: ignore[type-var]
+        with closing(self._decoded(_OPENING_CHARACTERS)) as lines:  # type: ignore[type-var]
             return next((line.strip() for _, line in lines if line.strip()), "")
 
 
 def is_collection(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() == ".zip"
+
+
+def open_zip(file: Path | io.BytesIO, name: str) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(file)
+    except zipfile.BadZipFile:
+        raise UserError("not a zip archive, or one cut short", name) from None
+    with ExitStack() as refused:
+        refused.enter_context(archive)
+        _check_unpacked(sum(member.file_size for member in archive.infolist()), name)
+        refused.pop_all()
+    return archive
 
 
 @contextmanager
@@ -123,17 +139,13 @@ def members(path: Path, encoding: str) -> Iterator[list[Source]]:
             files = (file for file in path.rglob("*") if file.is_file())
             openers = {file.relative_to(path).as_posix(): partial(open, file, "rb") for file in files}
         else:
-            try:
-                archive = stack.enter_context(zipfile.ZipFile(path))
-            except zipfile.BadZipFile:
-                raise UserError("not a zip archive, or one cut short", path) from None
+            archive = stack.enter_context(open_zip(path, str(path)))
             packed = [member for member in archive.infolist() if not member.is_dir()]
-            _check_unpacked(sum(member.file_size for member in packed), str(path))
             if any(member.flag_bits & 1 for member in packed):
                 raise UserError("the archive has a password; unpack it first", path)
             openers = {member.filename: partial(archive.open, member) for member in packed}
         yield [
             Source(f"{path}/{name}", opener, encoding, place=PurePosixPath(name))
             for name, opener in sorted(openers.items())
-            if not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
+            if not any(part.startswith(_HIDDEN) for part in PurePosixPath(name).parts)
         ]

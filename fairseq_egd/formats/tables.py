@@ -1,192 +1,190 @@
-"""CSV and TSV as people save them: triples, texts, or slot-value records."""
+"""A table's rows as triples, texts or slot-value records."""
 
-import csv
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from fairseq_egd.errors import UserError
-from fairseq_egd.formats.options import MAX_LINE_CHARACTERS, Expect
-from fairseq_egd.formats.rows import PART_NAMES
+from fairseq_egd.formats.delimited import read_grid
+from fairseq_egd.formats.gathered import Gathered
+from fairseq_egd.formats.grids import FORMULA_START, Grid, Row, UnknownLayout, check_width, padded, plain_cell
+from fairseq_egd.formats.headers import PARTS, find_header, heading, is_edge_list
+from fairseq_egd.formats.layouts import Layout, layout_of
+from fairseq_egd.formats.neo4j import Neo4jReader, neo4j_header
+from fairseq_egd.formats.options import Expect, ReadOptions
+from fairseq_egd.formats.query_results import as_plain_table
+from fairseq_egd.formats.rdf_tables import as_ntriples, is_rdf, take_labels
 from fairseq_egd.formats.slots import parse_slots, slot_triples
 from fairseq_egd.formats.streams import Source
+from fairseq_egd.formats.table_values import Cell, plain_values
+from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.triples import Entry, Triple, Triples
+
+__all__ = ["FORMULA_START", "TableReader", "plain_cell", "read_table"]
 
 log = logging.getLogger(__name__)
 
-FORMULA_START = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet runs such a cell unless an apostrophe leads it
-
-_PARTS = ("head", "relation", "tail")
-_ROLES = {
-    **{name: part for part, names in zip(_PARTS, PART_NAMES, strict=True) for name in names},
-    **dict.fromkeys(("text", "texts", "sentence", "ref", "reference"), "text"),
-    **{name: name for name in ("mr", "id", "name")},
-}
-_ROWS_SEARCHED = 30  # for the delimiter and the header
+_TOTAL = re.compile(r"(?:grand )?totals?|sum")
+_FENCE = "```"  # ends a table that was copied from Markdown
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
+class TableReader:
+    def __init__(
+        self, options: ReadOptions, expect: Expect, skipped: Counter[str], gathered: Gathered
+    ) -> None:
+        self._options, self._expect, self._skipped, self._gathered = options, expect, skipped, gathered
 
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
+    def read_sheets(self, sheets: Sequence[Grid]) -> Iterator[Entry | Triple]:
+        """A sheet of another kind is passed over with a notice: it may be notes, or the texts."""
+        unread = []
+        headed = any(find_header(sheet.rows)[1] for sheet in sheets)
+        for sheet in sheets:
+            try:
+                if headed and not find_header(sheet.rows)[1] and all(row.filled == 1 for row in sheet.rows):
+                    raise UnknownLayout('its only column is not headed "text"', sheet.name)
+                yield from self.read(sheet)
+            except UnknownLayout as error:
+                unread.append(error)
+        refusal = unread.pop(0) if unread and len(unread) == len(sheets) else None
+        for cause in unread:
+            log.warning("skipped the sheet %s", cause)
+        if refusal:
+            raise refusal
 
-
-def plain_cell(written: str) -> str:
-    cell = written.strip()
-    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
-
-
-def _rows(lines: Sequence[str], name: str, delimiter: str, quoted: bool, strict: bool) -> Iterator[_Row]:
-    """The rows that are not empty, each with the line it starts on."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=strict, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if any(cells := [plain_cell(cell) for cell in cells]):
-                yield _Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        cause = f"broken quoting ({error}); close the quote, and double any quote inside a cell"
-        raise UserError(cause, name, line) from None
-
-
-def _columns(cells: Sequence[str]) -> dict[str, int]:
-    """The column of each role, if these cells are a header."""
-    columns: dict[str, int] = {}
-    words = [cell.lower().strip("?#:* ") for cell in cells]
-    for word in sorted(set(words) & _ROLES.keys(), key=list(_ROLES).index):  # "subject" before "source"
-        columns.setdefault(_ROLES[word], words.index(word))
-    filled = [at for at, cell in enumerate(cells) if cell]
-    parts = [part for part in _PARTS if part in columns]
-    if len(parts) == 2 and len(filled) == 3:  # the third column can only be the third part
-        (missing,), (column,) = set(_PARTS) - set(parts), set(filled) - {columns[part] for part in parts}
-        return {part: columns[part] for part in parts} | {missing: column}
-    if len(parts) == 3:
-        return columns
-    columns = {role: at for role, at in columns.items() if role not in _PARTS}
-    is_fact = len(filled) == 3 and columns == {"name": filled[1]}  # as in `Q1, name, Paris`
-    return {} if is_fact or columns.keys() == {"id"} else columns
-
-
-def _header(rows: Sequence[_Row]) -> tuple[int, dict[str, int]]:
-    """Where the header is and its columns, or -1. Only narrower rows, such as a title, may stand above."""
-    widest = 0
-    best: tuple[int, dict[str, int]] = -1, {}
-    for at, row in enumerate(rows[:_ROWS_SEARCHED]):
-        if row.filled > widest or widest == 1:
-            best = max(best, (at, _columns(row.cells)), key=lambda header: len(header[1]))
-        widest = max(widest, row.filled)
-    return best
-
-
-def _parse(source: Source, usual: str) -> list[_Row]:
-    lines = [line for _, line in source.lines()]
-
-    def fit(delimiter: str) -> tuple[int, int, int]:
-        rows = list(islice(_rows(lines, source.name, delimiter, True, False), _ROWS_SEARCHED))
-        at, columns = _header(rows)
-        widths = [row.filled for row in (rows[at : at + 1] if columns else rows)]
-        return len(columns), widths.count(3), sum(width > 1 for width in widths)
-
-    if lines and (declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE)):
-        delimiter, lines[0] = declared[1], ""
-    else:
-        delimiter = max((usual, "\t", ",", ";", "|"), key=fit)
-    if delimiter != "\t":
-        return list(_rows(lines, source.name, delimiter, True, True))
-    with suppress(UserError):
-        return list(_rows(lines, source.name, delimiter, True, True))
-    # Spreadsheets quote the cells of a TSV file and scripts do not, so there a quote is part of a name.
-    return list(_rows(lines, source.name, delimiter, False, True))
-
-
-def _assume_columns(rows: list[_Row], name: str, expect: Expect) -> tuple[int, dict[str, int]]:
-    """Where the data starts in a table without a header, and its columns."""
-    if expect != "triples" and all(row.filled == 1 for row in rows):
-        return 0, {"text": next(at for at, cell in enumerate(rows[0].cells) if cell)}
-    if expect == "text":
-        raise UserError('no column is headed "text"', name, rows[0].line)
-    start = next((at for at, row in enumerate(rows) if row.filled > 1), 0)
-    filled = [at for at, cell in enumerate(rows[start].cells) if cell]
-    if len(filled) != 3:
-        cause = f"expected 3 columns but found {len(filled)}; head them subject, relation and object"
-        raise UserError(cause, name, rows[start].line)
-    first = [rows[start].cells[at] for at in filled]
-    relations = Counter(row.cells[filled[1]] for row in rows if len(row.cells) > filled[1])
-    if relations[first[1]] == 1 and len(relations) < len(rows):
-        advice = "if it is a header, name the columns subject, relation and object"
-        log.warning("%s:%d: reading %r as a fact; %s", name, rows[start].line, " | ".join(first), advice)
-    return start, dict(zip(_PARTS, filled, strict=True))
-
-
-def _triple_records(rows: list[dict[str, str]], skipped: Counter[str]) -> Iterator[Entry | Triple]:
-    """Rows that share an id or a text are one list; rows that share nothing are a flat graph."""
-    groups: dict[tuple[str, str], list[Triple]] = {}
-    for row in rows:
-        triple = Triple(*(row[part] for part in _PARTS))
-        key = row.get("id", ""), row.get("text", "")
-        if all(triple):
-            groups.setdefault(key, []).append(triple)
-        elif any(key) and not any(triple):
-            groups.setdefault(key, [])
+    def read(self, grid: Grid) -> Iterator[Entry | Triple]:
+        if grid.rows and grid.rows[-1].cells == [_FENCE]:
+            grid = grid._replace(rows=grid.rows[:-1])
+        if not grid.rows:
+            return
+        is_query = False
+        if self._expect != "text" and not grid.verbatim:
+            if (at := neo4j_header(grid)) is not None:
+                Neo4jReader(self._gathered.graph, self._options, self._skipped).read_grid(grid, at)
+                return
+            if plain := as_plain_table(grid, self._options, self._gathered.labels, self._skipped):
+                grid, is_query = plain, True
+        layout = layout_of(grid, self._expect)
+        self._skipped.update(["title rows"] * layout.titles)
+        rows = self._checked_rows(layout, grid.name)
+        if "head" in layout.columns:
+            yield from self._triples(grid, layout, rows)
+        elif "mr" in layout.columns:
+            yield from _meaning_representations(layout, rows, grid.name)
+        elif "name" in layout.columns and self._expect != "text":
+            records = self._records(grid, layout, rows)
+            # A query gives a subject one row for each combination of its values, so rows are no lists.
+            yield from _facts_in(records) if is_query else records
         else:
-            skipped["rows with an empty cell"] += 1
-    listed = any(text or (id and len(triples) != 1) for (id, text), triples in groups.items())
-    for (id, text), triples in groups.items():
-        yield from [Entry(tuple(triples), (text,) * bool(text), id or None)] if listed else triples
+            yield from (Entry((), *_texts_and_id(layout, row)) for row in rows)
+
+    def _checked_rows(self, layout: Layout, name: str) -> list[Row]:
+        """Each with a cell for every column."""
+        columns = layout.columns
+        width = len(layout.header) or max(columns.values()) + 1
+        needed = max(columns.get(part, 0) for part in PARTS) + 1
+        rows = list(layout.rows)
+        for at, row in enumerate(rows):
+            if len(row.cells) != width:
+                check_width(row, width, name)
+                if 1 < len(row.cells) < needed:
+                    raise UserError(f"{len(row.cells)} cells where {width} are expected", name, row.line)
+                rows[at] = Row(row.line, padded(row, width))
+        return rows
+
+    def _values(self, grid: Grid, cells: list[Cell]) -> list[str]:
+        if grid.verbatim or self._expect == "text":
+            return [value for _, _, value in cells]
+        return plain_values(cells, grid.name, self._options, self._skipped)
+
+    def _triples(self, grid: Grid, layout: Layout, rows: list[Row]) -> Iterator[Entry | Triple]:
+        """Rows that share an id or a text are one list; rows that share nothing are a flat graph."""
+        head, relation, tail = (layout.columns[part] for part in PARTS)
+        id_at, text_at = layout.columns.get("id"), layout.columns.get("text")
+        values = self._values(grid, [(line, cells[relation], cells[tail]) for line, cells in rows])
+        groups: dict[tuple[str, str], list[Triple]] = {}
+        for (_, cells), value in zip(rows, values, strict=True):
+            triple = Triple(str(cells[head]), str(cells[relation]), value)
+            key = "" if id_at is None else str(cells[id_at]), "" if text_at is None else cells[text_at]
+            if all(triple):
+                groups.setdefault(key, []).append(triple)
+            elif any(key) and not any(triple):
+                groups.setdefault(key, [])
+            elif value or not cells[tail]:  # one that stands for no value is counted already
+                self._skipped["rows with an empty cell"] += 1
+        if any(text or (id and len(triples) != 1) for (id, text), triples in groups.items()):
+            for (id, text), triples in groups.items():
+                yield Entry(tuple(triples), (text,) * bool(text), id or None)
+            return
+        flat = [triple for triples in groups.values() for triple in triples]
+        if grid.verbatim or self._expect == "text":
+            yield from flat
+        elif is_rdf(flat, grid.query):
+            self._gathered.rdf.read_ntriples(as_ntriples(flat, grid.name))
+        elif is_edge_list(layout.header, layout.columns):
+            self._gathered.graph.add_listed_edges(take_labels(flat, self._options, self._gathered.labels))
+        else:
+            yield from take_labels(flat, self._options, self._gathered.labels)
+
+    def _records(self, grid: Grid, layout: Layout, rows: list[Row]) -> Iterator[Entry]:
+        header, columns = layout.header, layout.columns
+        name_at = columns["name"]
+        naming = header[name_at] if heading(header[name_at]) == "name" else "name"
+        if len(rows) > 1 and _is_total(rows[-1], name_at):
+            self._skipped["rows of totals"] += 1
+            rows = rows[:-1]
+        others = [at for at in range(len(header)) if at not in map(columns.get, ("name", "id", "text"))]
+        slots = [at for at in others if header[at]]
+        if unheaded := sum(bool(row.cells[at]) for at in others if not header[at] for row in rows):
+            self._skipped["cells in a column without a heading"] += unheaded
+        values = iter(
+            self._values(grid, [(line, header[at], cells[at]) for line, cells in rows for at in slots])
+        )
+        # Gephi's `Id, Label` only names the ends of an edge list.
+        is_node_list = "id" in columns and heading(header[name_at]) == "label" and not slots
+        for row in rows:
+            name, facts = str(row.cells[name_at]), [(header[at], next(values)) for at in slots]
+            texts, id = _texts_and_id(layout, row)
+            if id and name:
+                self._gathered.graph.add_listed_node(id, name)
+            if not name and any(value for _, value in facts):
+                raise UserError("the record has no name, so its facts have no subject", grid.name, row.line)
+            triples = tuple(Triple(name, slot, value) for slot, value in facts if value)
+            if not is_node_list:
+                yield Entry(triples or (Triple(name, naming, name),) * bool(name), texts, id)
+
+
+def _is_total(row: Row, name_at: int) -> bool:
+    """A last row of figures under such a name; a company called Total has words too."""
+    figures = (cell for at, cell in enumerate(row.cells) if at != name_at)
+    return bool(_TOTAL.fullmatch(heading(row.cells[name_at]))) and not any(map(str.isalpha, "".join(figures)))
+
+
+def _facts_in(records: Iterable[Entry]) -> Iterable[Triple]:
+    return dict.fromkeys(fact for entry in records for fact in entry.triples if fact.head != fact.tail)
+
+
+def _texts_and_id(layout: Layout, row: Row) -> tuple[tuple[str, ...], str | None]:
+    text, id = layout.columns.get("text"), layout.columns.get("id")
+    return () if text is None else (str(row.cells[text]),), None if id is None else str(row.cells[id])
+
+
+def _meaning_representations(layout: Layout, rows: list[Row], name: str) -> Iterator[Entry]:
+    records: dict[str, tuple[Triples, list[str]]] = {}  # each distinct one, with all its texts
+    for row in rows:
+        record = row.cells[layout.columns["mr"]]
+        try:
+            if record not in records:
+                records[record] = slot_triples(parse_slots(record)), []
+        except UserError as error:
+            raise UserError(str(error), name, row.line) from None
+        records[record][1].extend(_texts_and_id(layout, row)[0])
+    return (Entry(triples, tuple(texts)) for triples, texts in records.values())
 
 
 def read_table(source: Source, usual: str, expect: Expect, skipped: Counter[str]) -> Iterator[Entry | Triple]:
-    """Read a table whose delimiter is probably `usual`."""
-    rows = _parse(source, usual)
-    if not rows:
-        return
-    at, columns = _header(rows)
-    header = rows[at].cells if columns else []
-    start, columns = (at + 1, columns) if columns else _assume_columns(rows, source.name, expect)
-    if titles := start - bool(header):
-        skipped["title rows"] += titles
-    if expect == "text" and "text" not in columns:
-        raise UserError('no column is headed "text"', source.name, rows[at].line)
-    if expect == "triples" and not columns.keys() & {"head", "mr", "name"}:
-        raise UserError("no columns are headed subject, relation and object", source.name, rows[at].line)
-
-    width = len(header) or max(columns.values()) + 1
-    facts: list[dict[str, str]] = []
-    records: dict[str, tuple[Triples, list[str]]] = {}  # each distinct one, with all its texts
-    for line, cells in rows[start:]:
-        if cells == header:
-            continue  # joined files repeat it
-        try:
-            if any(cells[width:]):
-                raise UserError(f"{len(cells)} cells where {width} are expected; quote any with a delimiter")
-            if "head" in columns and len(cells) <= max(columns[part] for part in _PARTS) and len(cells) > 1:
-                raise UserError(f"{len(cells)} cells where {width} are expected")
-            cells = cells + [""] * (width - len(cells))
-            row = {role: cells[column] for role, column in columns.items()}
-            texts = (row["text"],) if "text" in row else ()
-            if "head" in row:
-                facts.append(row)
-            elif "mr" in row:
-                if row["mr"] not in records:
-                    records[row["mr"]] = slot_triples(parse_slots(row["mr"])), []
-                records[row["mr"]][1].extend(texts)
-            elif "name" in row and expect != "text":
-                others = {columns.get("id"), columns.get("text")}
-                slots = [pair for at, pair in enumerate(zip(header, cells, strict=False)) if at not in others]
-                yield Entry(slot_triples(slots), texts, row.get("id"))
-            else:
-                yield Entry((), texts, row.get("id"))
-        except UserError as error:
-            raise UserError(str(error), source.name, line) from None
-    yield from _triple_records(facts, skipped)
-    yield from (Entry(triples, tuple(texts)) for triples, texts in records.values())
+    """Read one table by itself, whose delimiter is probably `usual`."""
+    gathered, rest = Gathered(ReadOptions()), KnowledgeBase(skipped=skipped)
+    yield from TableReader(ReadOptions(), expect, skipped, gathered).read(read_grid(source, usual))
+    gathered.add_to(rest, blank_nodes=False)
+    yield from rest.flat

@@ -2,6 +2,7 @@ import pytest
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.reading import ReadOptions, read_entries, read_kb
+from fairseq_egd.kb.triples import readable
 
 
 @pytest.fixture
@@ -18,6 +19,17 @@ def save(tmp_path):
 @pytest.fixture
 def kb_of(save):
     return lambda name, content, **options: read_kb([save(name, content)], ReadOptions(**options))
+
+
+@pytest.fixture
+def facts_of(save):
+    """The readable facts of some files, given by name, each as `head | relation | tail`."""
+
+    def read(files, **options):
+        kb = read_kb([save(name, content) for name, content in files.items()], ReadOptions(**options))
+        return [" | ".join(readable(fact, kb.labels)) for facts in (*kb.lists, kb.flat) for fact in facts]
+
+    return read
 
 
 @pytest.fixture

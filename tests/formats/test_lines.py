@@ -117,7 +117,7 @@ def test_every_line_is_one_text_unchanged(entries_of):
         ("a.txt.gz", "plain text", "text", "a.txt.gz: damaged archive"),
         ("a.txt.gz", gzip.compress(b"some text" * 99)[:-9], "text", "a.txt.gz: damaged archive"),
         ("a.zip", "text", "text", "a.zip: not a zip archive"),
-        ("a.xlsx", "PK", "triples", "a.xlsx: .xlsx files are not read; save the sheet as CSV"),
+        ("a.xlsx", "PK", "triples", "a.xlsx: not a workbook, or a damaged one"),
         ("a.nt", "", "text", "a.nt: expected texts, but this is an RDF graph"),
     ],
     ids=lambda value: repr(value)[:24],
@@ -179,7 +179,7 @@ def test_standard_input_in_a_named_format(monkeypatch):
 def test_importing_the_readers_loads_no_heavy_library():
     code = "import sys, fairseq_egd.formats.reading, fairseq_egd.kb.names; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"rdflib", "torch", "sentencex"} & set(loaded.split())
+    assert not {"rdflib", "torch", "sentencex", "python_calamine", "dateparser"} & set(loaded.split())
 
 
 @pytest.mark.parametrize(

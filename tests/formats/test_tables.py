@@ -3,14 +3,17 @@
 import csv
 import io
 import random
+from collections import Counter
 
 import pytest
 
 from fairseq_egd.formats.reading import read_entries
 from fairseq_egd.formats.slots import parse_slots
+from fairseq_egd.formats.streams import Source
+from fairseq_egd.formats.tables import read_table
 from fairseq_egd.kb.triples import Entry, Triple
 
-FACTS = [Triple("Zoë", "city", "Wheeler, Texas"), Triple("Zoë", "size", "1,5"), Triple("Bo", "city", "Köln")]
+FACTS = [Triple("Zoë", "city", "Wheeler, Texas"), Triple("Zoë", "size", "1.5"), Triple("Bo", "city", "Köln")]
 COMMAS = 'Zoë,city,"Wheeler, Texas"\nZoë,size,"1,5"\nBo,city,Köln\n'
 SEMICOLONS = "Zoë;city;Wheeler, Texas\nZoë;size;1,5\nBo;city;Köln\n"
 TABS = SEMICOLONS.replace(";", "\t")
@@ -67,9 +70,74 @@ def test_what_is_left_out_is_counted(kb_of):
     assert kb.skipped == {"title rows": 1, "rows with an empty cell": 1}
 
 
-def test_an_unknown_header_is_pointed_out(kb_of, caplog):
-    kb_of("kb.csv", "Ding,Beziehung,Wert\n" + COMMAS)
-    assert "kb.csv:1: reading 'Ding | Beziehung | Wert' as a fact" in caplog.text
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Ding,Beziehung,Wert",
+        "Asia,Suhde,Arvo",
+        "x,y,z",
+        "name,property,value",
+        "id,attribute,value",
+        "head_entity,Relation Type,tailEntity",
+        "a.name,type(r),b.name",
+    ],
+)
+def test_a_header_in_other_words_is_no_fact(kb_of, header):
+    assert kb_of("kb.csv", f"{header}\n{COMMAS}").flat == FACTS
+
+
+def test_a_header_that_is_inferred_is_pointed_out(kb_of, caplog):
+    kb_of("kb.csv", "Asia,Suhde,Arvo\n" + COMMAS)
+    assert "kb.csv:1: taking 'Asia | Suhde | Arvo' for the header" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "first", ["Ann Lee,motto,Carpe diem", "Person,city,Rome", "Ann,type,Person", "a,p,b", "ex:Book,ex:ID,7"]
+)
+def test_a_first_fact_is_no_header(kb_of, first):
+    assert kb_of("kb.csv", f"{first}\n{COMMAS}" + "x,y,z\n" * first.islower()).flat[0] == tuple(
+        first.split(",")
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'A\theight\t"tall\nB\tb\tc\nC\tsize\t12"\n',
+        's\tp\to\n"A\theight\ttall\nB\tb\tc\nC"\tsize\t12\n',
+        'A\theight\t"tall\n\nB\tb\tc"\nC\tsize\t12',
+        '"A\theight\ttall"\nB\tb\tc\nC\tsize\t12\n',
+        '"A\theight\ttall\nB\tb\tc\nC\tsize\t12\n',
+    ],
+)
+def test_a_stray_quote_in_a_tsv_swallows_no_row(kb_of, content):
+    facts = [" ".join(fact).replace('"', "") for fact in kb_of("kb.tsv", content).flat]
+    assert facts == ["A height tall", "B b c", "C size 12"]
+
+
+def test_a_quoted_line_break_is_kept_and_swallowed_rows_are_pointed_out(kb_of, caplog):
+    assert kb_of("kb.tsv", 'A\tmotto\t"one\ntwo"\nB\tb\tc\n').flat[0].tail == "one\ntwo"
+    kb_of("kb.csv", 'A,height,"tall\nB,b,c\nC,size,12"\n')
+    assert "kb.csv:1: a quoted cell takes in lines that look like rows" in caplog.text
+
+
+@pytest.mark.parametrize("header", ["Person,from,to", "Title,from,to", "Full name,from,to", "name,from,to"])
+def test_a_record_s_subject_under_other_words(kb_of, header):
+    assert kb_of("a.csv", f"{header}\nAnn,1990,1995\n").lists == [
+        (("Ann", "from", "1990"), ("Ann", "to", "1995"))
+    ]
+
+
+def test_what_surrounds_records_is_counted(kb_of):
+    kb = kb_of("a.csv", "```csv\n,name,size\n0,Ann,2\n1,Bo,3\n,Total,5\n```\n")
+    assert kb.lists == [(("Ann", "size", "2"),), (("Bo", "size", "3"),)]
+    assert kb.skipped == {"title rows": 1, "rows of totals": 1, "cells in a column without a heading": 2}
+    assert len(kb_of("a.csv", "name,seat\nShell,London\nTotal,Paris\n").lists) == 2
+
+
+def test_one_table_by_itself(save):
+    source = Source.at(save("a.csv", "source,relation,target\na,b,c\n"), "utf-8")
+    assert list(read_table(source, ",", "triples", Counter())) == [("a", "b", "c")]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +147,14 @@ def test_an_unknown_header_is_pointed_out(kb_of, caplog):
         ("a,b,c\na,b\n", "triples", "a.csv:2: 2 cells where 3 are expected"),
         ('a,b,c\na,b,"c\nd,e,f\n', "triples", "a.csv:2: broken quoting"),
         ("a,b,c,d\n", "triples", "a.csv:1: expected 3 columns but found 4"),
+        ("Who,Born,Where\nAnn,1990,Oslo\nBo,1991,Rome\n", "triples", "a.csv:1: no column holds a relation"),
+        (
+            "Who,Town,Land\nAnn Lee,Oslo,no\nBo,Oslo,no\n",
+            "triples",
+            "a.csv:1: 'Who | Town | Land' looks like",
+        ),
+        ("flight,from,to,type\nAB1,Oslo,Rome,jet\n", "triples", "a.csv:1: no column holds a relation"),
+        ("subject,relation\nAnn,born\n", "triples", "a.csv:1: expected 3 columns but found 2"),
         ("a,b,c\n", "text", 'a.csv:1: no column is headed "text"'),
         ("mr\nfood[Thai]\n", "triples", "a.csv:2: the record has no name"),
         ("mr\nname[A] food\n", "triples", "a.csv:2: expected 'slot[value]"),
@@ -101,6 +177,10 @@ def test_texts_in_a_table(entries_of):
     assert [entry.texts for entry in entries_of("a.csv", "text\nOne; two; three.\n", "text")] == [
         ("One; two; three.",)
     ]
+
+
+def test_texts_with_a_class_are_one_a_row(entries_of):
+    assert len(entries_of("a.csv", "source,target,text,label\na,b,Hi.,1\na,,Hi.,0\n", "text")) == 2
 
 
 def test_a_sheet_with_one_row_a_thing(kb_of):
