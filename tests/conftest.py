@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,10 @@ import pytest
 
 import fairseq_egd
 from fairseq_egd.cli.main import main
+
+QUIET = (
+    "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -96,6 +101,21 @@ def fairseq():
         return subprocess.run(line, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (chromium and driver):
+        pytest.skip("needs chromium and chromedriver on PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    for flag in ["--headless", "--disable-gpu", *QUIET.split(), *["--no-sandbox"] * as_root]:
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -1,8 +1,5 @@
 """The report as a reader meets it, in headless Chromium."""
 
-import os
-import shutil
-
 import pytest
 
 from fairseq_egd.evaluation.system import Answer
@@ -12,24 +9,6 @@ pytest.importorskip("matplotlib", reason="needs the report extra")
 
 MARKUP = "</script><img src=x onerror=alert(1)> <!-- & {{ 7*7 }}"
 RELATION = "<u>$x^$</u> 人口"
-QUIET = (
-    "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
-)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in ["--headless", "--disable-gpu", *QUIET.split(), *["--no-sandbox"] * as_root]:
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as opened:
-        yield opened
 
 
 @pytest.fixture
