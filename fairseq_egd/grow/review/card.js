@@ -59,7 +59,9 @@ const card = {
     if (!fact) return;
     const [head, relation, tail] = (correction ?? fact).names;
     byId("triple").replaceChildren(
-      element("mark", "head", isolated(head)), " ", isolated(relation, "relation"), " ", element("mark", "tail", isolated(tail)),
+      element("mark", "head", isolated(head)), " ",
+      isolated(relation, "relation"), " ",
+      element("mark", "tail", isolated(tail)),
     );
     byId("best").replaceChildren(quotation(fact.best, fact, correction));
     byId("notes").replaceChildren(...notesOn(fact, correction));

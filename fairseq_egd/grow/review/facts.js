@@ -28,13 +28,13 @@ byId("rows").remove(); // frees the text, which is as large as the page
 
 const sameParts = (one, other) => one.every((part, at) => part === other[at]);
 
-// The span of a name, in code points: a whole word if there is one, and the nearest to `near`.
+// The span of a name, in code points: as whole words, and the nearest to `near`.
 function findName(name, text, near) {
   const pattern = name.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  if (!pattern) return null;
   // Only scripts without spaces may match inside a run of letters: "Ada" is not in "Canada".
   const unspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u.test(name);
   const bounded = unspaced ? pattern : `(?<!${WORD_CHARACTER})${pattern}(?!${WORD_CHARACTER})`;
-  if (!pattern) return null;
   const spans = [...text.matchAll(new RegExp(bounded, "giu"))].map(found => {
     const start = [...text.slice(0, found.index)].length;
     return [start, start + [...found[0]].length];

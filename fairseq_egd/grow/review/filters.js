@@ -22,7 +22,8 @@ const ORDERS = {
 const surestFirst = [...facts].sort((one, other) => other.confidence - one.confidence);
 
 function hasWords(fact, words) {
-  fact.searched ??= folded([...fact.names, fact.best.text, ...filesOf(fact), ...fact.evidence.slice(1).map(({ text }) => text)].join("\n"));
+  const passages = () => new Set([fact.best, ...fact.evidence].map(({ text }) => text));
+  fact.searched ??= folded([...fact.names, ...filesOf(fact), ...passages()].join("\n"));
   const corrected = fact.verdict?.correction ? folded(namesOf(fact).join("\n")) : "";
   return words.every(word => fact.searched.includes(word) || corrected.includes(word));
 }

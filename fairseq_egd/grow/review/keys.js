@@ -30,7 +30,8 @@ function actionOf(event) {
   if (editor.fact) return null;
   if (key === "Escape" || (typing && key === "Enter")) return "leave-field";
   if (typing) return null;
-  return KEYS[characterOf(event)] ?? (target === byId("reading") && event.key.startsWith("Page") ? null : SCROLL_KEYS[key]);
+  if (target === byId("reading") && key.startsWith("Page")) return null; // scrolls the passages
+  return KEYS[characterOf(event)] ?? SCROLL_KEYS[key];
 }
 
 function bindKeys(actions) {

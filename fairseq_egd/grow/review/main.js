@@ -1,14 +1,19 @@
 // What each action does, and the start of the page.
 
-const STATE_LABELS = { undecided: "Cleared", accepted: "Accepted", corrected: "Corrected", false: "False", unwanted: "Unwanted" };
+const STATE_LABELS = {
+  undecided: "Cleared", accepted: "Accepted", corrected: "Corrected", false: "False", unwanted: "Unwanted",
+};
 
 function drawProgress() {
   const counts = tally(facts);
   const decided = facts.length - counts.undecided;
   const remaining = `${numeral(counts.undecided)} of ${numeral(facts.length)} to review`;
-  byId("remaining").textContent = counts.undecided ? remaining : facts.length ? `All ${numeral(decided)} reviewed` : "No facts";
+  const finished = facts.length ? `All ${numeral(decided)} reviewed` : "No facts";
+  byId("remaining").textContent = counts.undecided ? remaining : finished;
   byId("tally").textContent = decided ? DECISIONS.map(one => `${numeral(counts[one])} ${one}`).join(" · ") : "";
-  DECISIONS.forEach((one, at) => (byId("bar").children[at].style.width = `${(100 * counts[one]) / (facts.length || 1)}%`));
+  for (const part of byId("bar").children) {
+    part.style.width = `${(100 * counts[part.className]) / (facts.length || 1)}%`;
+  }
   byId("unsaved").textContent = counts.unsaved ? `● ${numeral(counts.unsaved)} unsaved` : decided ? "All saved" : "";
   byId("unsaved").classList.toggle("due", counts.unsaved > 0);
   byId("save").classList.toggle("primary", counts.unsaved > 0);
@@ -88,7 +93,11 @@ const actions = {
   "page-up": () => select(list.at - list.linesInView),
   first: () => select(0),
   last: () => select(Infinity),
-  "next-undecided": () => (list.nextUndecided() < 0 ? say("No fact in this list is undecided.") : select(list.nextUndecided())),
+  "next-undecided"() {
+    const at = list.nextUndecided();
+    if (at < 0) say("No fact in this list is undecided.");
+    else select(at);
+  },
   "leave-field": focusList,
   submit: () => byId("editor").requestSubmit(),
   more: () => card.showMore(),

@@ -56,6 +56,6 @@ async function loadDecisions(file) {
   markSaved(changes.map(([fact]) => fact));
   const report = [`Loaded ${counted(changes.length, "decision")}.`];
   if (replaced) report.push(`Replaced ${numeral(replaced)} made here; Undo goes back.`);
-  if (foreign) report.push(`Left out ${counted(foreign, "fact")} not on this page: keep that file, as Save leaves them out too.`);
+  if (foreign) report.push(`Left out ${counted(foreign, "fact")} not on this page; so will Save, so keep that file.`);
   say(report.join(" "), { problem: replaced + foreign > 0 });
 }
