@@ -101,13 +101,6 @@ class Names:
         return list(dict.fromkeys(Triple(*self._readable_at(at)) for at in range(len(self._heads))))
 
     @cached_property
-    def entities(self) -> KeysView[str]:
-        """The readable heads and tails, as a sorted set."""
-        return dict.fromkeys(
-            self._entities["readable"][at] for at in sorted({*self._heads, *self._tails})
-        ).keys()
-
-    @cached_property
     def relations(self) -> KeysView[str]:
         return dict.fromkeys(self._relations["readable"]).keys()
 
@@ -151,9 +144,6 @@ class Names:
         """Whether the KB knows an IRI by its last part, not as an address."""
         known = _spellings(self._entities, clean_entity(term_name(term)))
         return term in self._entities["spelled"][known.start : known.stop]
-
-    def holds(self, triple: Triple) -> bool:
-        return bool(self._starting(*triple))
 
     def restore(self, triple: Triple) -> Triple:
         """The KB's spelling of a readable triple. A new value takes its relation's datatype."""

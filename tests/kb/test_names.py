@@ -11,7 +11,7 @@ from fairseq_egd.formats.reading import KnowledgeBase
 from fairseq_egd.formats.writing import TripleWriter, rdf_terms
 from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.terms import XSD
-from fairseq_egd.kb.triples import Triple
+from fairseq_egd.kb.triples import Triple, names_of
 
 GRAPH = f"""@prefix : <http://e/> . @prefix rdfs: <{rdflib.RDFS}> . @prefix xsd: <{XSD}> .
 :Q1 rdfs:label "Paris" ; :in :France ; :kind :City ; :mayor :Ann ; :size "105"^^xsd:integer .
@@ -66,7 +66,7 @@ def test_a_model_remembers_labels_and_new_ones_win(names):
     triple = Triple("http://e/Q3", "http://e/in", "http://e/Q1")
     assert names.readable(triple) == ("Lyon", "in", "Paris")
     assert names.readable(triple, {"<http://e/Q3>": "Lyons"}).head == "Lyons"
-    assert "Lyon" not in names.entities and "Paris" in names.entities
+    assert "Lyon" not in names_of(names.triples) and "Paris" in names_of(names.triples)
 
 
 def test_every_known_triple_comes_back_as_spelled(awkward_name):
@@ -82,13 +82,13 @@ def test_every_known_triple_comes_back_as_spelled(awkward_name):
         assert all(names.restore(triple) in spelled for triple, spelled in spellings.items())
         for _ in range(20):
             other = names.readable(Triple(*rng.choices(pool, k=3)))
-            assert names.holds(other) == (other in spellings)
+            assert (other in names.triples) == (other in spellings)
             assert names.readable(names.restore(other)) == other
 
 
 def test_an_empty_kb_holds_nothing():
     names, triple = Names.from_kb(KnowledgeBase()), Triple("a", "b", "c")
-    assert not names.holds(triple) and names.restore(triple) == triple
+    assert triple not in names.triples and names.restore(triple) == triple
 
 
 @pytest.mark.parametrize("to", ["nt", "ttl"])
