@@ -39,7 +39,7 @@ class Decision(NamedTuple):
 
 def read_decisions(path: str | Path) -> list[Decision]:
     """Of several about one proposal, the last. A row without a decision is passed over."""
-    decisions, rows = {}, 0
+    decisions, rows = dict[Triple, Decision](), 0
     for number, line in Source.at(Path(path), ReadOptions.encoding).lines():
         try:
             rows += bool(line.strip())

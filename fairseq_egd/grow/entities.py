@@ -21,7 +21,7 @@ def common_names(sightings: Sequence[Sighting], kb: KBIndex) -> dict[str, str]:
         # `C` and `C++` fold alike, and `12.5 m` has no other spelling.
         signs = re.sub(r"[^+#$€£%]", "", name)
         groups[(name,) if is_value(name) else (*bare_words(name), *signs)].append(name)
-    chosen = {}
+    chosen: dict[str, str] = {}
     for names in groups.values():
         chosen |= dict.fromkeys(
             names, min(names, key=lambda name: (name.isupper(), -uses[name], len(name), name))

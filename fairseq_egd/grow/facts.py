@@ -41,7 +41,7 @@ class NewFact(NamedTuple):
             "known": False,
             **{key: getattr(self, key) for key in ("names", "conflicts", "new_entities")},
         }
-        row = {"id": self.id, "triples": [self.triple], "text": best.text}
+        row: dict[str, Any] = {"id": self.id, "triples": [self.triple], "text": best.text}
         row |= {"details": [details | {"evidence": [one._asdict() for one in self.evidence]}]}
         return row | ({"decision": self.decision} if self.decision else {})
 

@@ -9,7 +9,7 @@ import rdflib
 
 from fairseq_egd import EGD, UserError
 from fairseq_egd.evaluation.matching import triple_tallies
-from fairseq_egd.kb.triples import Triple
+from fairseq_egd.kb.triples import Triple, names_of
 
 
 @pytest.fixture(scope="module")
@@ -173,6 +173,6 @@ def test_odd_names_and_texts_keep_the_promises(model):
         for fact in found.facts:
             head, relation, _ = model.names.readable(fact.triple)
             assert relation in model.names.relations
-            if head not in model.names.entities and fact.head_span:
+            if head not in names_of(model.names.triples) and fact.head_span:
                 stated = unicodedata.normalize("NFC", found.text[slice(*fact.head_span)])
                 assert head == stated or head[-1].isdigit()

@@ -9,7 +9,7 @@ import pytest
 from fairseq_egd.formats.reading import read_entries, read_kb
 from fairseq_egd.formats.webnlg import read_release
 from fairseq_egd.kb.names import Names
-from fairseq_egd.kb.triples import clean_text, readable
+from fairseq_egd.kb.triples import clean_text, names_of, readable
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RECORD = {
@@ -37,10 +37,12 @@ def test_held_out_facts_are_new_and_some_are_about_new_entities(sample):
     names = Names.from_kb(read_kb([sample / "kb.jsonl"]))
     texts = (sample / "texts.txt").read_text(encoding="utf-8")
     held = [names.readable(t) for entry in read_entries(sample / "held_out.jsonl") for t in entry.triples]
-    assert not any(map(names.holds, held))
+    assert set(held).isdisjoint(names.triples)
     assert not any(line.startswith(h) and t in line for h, _, t in held for line in texts.splitlines())
     assert {triple.relation for triple in held} <= set(names.relations)
-    assert len({head for head, _, _ in held if head not in names.entities and head not in texts}) >= 10
+    assert (
+        len({head for head, _, _ in held if head not in names_of(names.triples) and head not in texts}) >= 10
+    )
 
 
 def test_flattened_webnlg_holds_the_same_facts_and_texts(public_data, tmp_path):

@@ -78,7 +78,7 @@ def test_the_corpora_are_kept_shuffled_apart_and_grounded(prepare, inputs, towns
         (seen.get(text, ()), text) for text in data.texts("train")
     ]
     names = Names.from_json(data.names_json())
-    assert all(names.holds(triples[0]) for triples in data.lists("valid"))
+    assert all(triples[0] in names.triples for triples in data.lists("valid"))
     assert data.given() == data.entries("test") == []
     counts = data.meta["counts"]
     assert (counts["texts"], counts["lists"], counts["longest_list"]) == (59, 59, 1)
