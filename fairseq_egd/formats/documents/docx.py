@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.documents.blocks import LINE_BREAK, Block, Piece
@@ -24,8 +25,6 @@ _CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 # Deleted and moved-away text, readings above Japanese words, and properties, whose `tab` is no character.
 _NOT_TEXT = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr"}
 _OFF = ("0", "false", "off")
-
-Element = etree._Element
 
 
 def docx_blocks(source: Source) -> list[Block]:

@@ -5,8 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lxml import etree
-
-Element = etree._Element
+from lxml.etree import _Element as Element
 
 
 def tags(names: str) -> frozenset[str]:
@@ -147,6 +146,8 @@ class Furniture:
                 return element.getparent().tag not in HEADINGS
             case "header" | "footer" if element not in self._in_section:
                 return not 0 < own.titles == self._page.titles  # unless the page's title is there
+            case "a" if element.text in ("¶", "#") and element.get("href", "").startswith("#"):
+                return True  # a heading's link to itself
             case "sup" if own.links and not own.unlinked and own.linked <= _NOTE_MARK_LETTERS:
                 return True
         return element.get("role") in _ROLES
