@@ -11,9 +11,17 @@ EXTRAS = {
     "planner": ["spacy>=3.8,<3.9", "inflect>=7"],
     "pretrained": [],  # what it once added is now always installed
     "tensorboard": ["tensorboardX>=2.6"],
-    "test": ["pytest>=8", "pytest-xdist>=3.5", "selenium>=4.20", "python-docx>=1.2", "reportlab>=4", "pandas>=2.1", "pyoxigraph>=0.4"],
+    "test": [
+        "pytest>=8",
+        "pytest-xdist>=3.5",
+        "selenium>=4.20",
+        "python-docx>=1.2",
+        "reportlab>=4",
+        "pandas>=2.1",
+        "pyoxigraph>=0.4",
+    ],
     "ray": ["ray[data]>=2.40"],
-    "benchmarks": ["ctranslate2>=4", "transformers>=5"],
+    "benchmarks": ["ctranslate2>=4", "transformers>=5", "pyphen>=0.14"],
     "lint": ["ruff", "mypy"],
 }
 
