@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats import workbooks
 from fairseq_egd.formats.delimited import read_grid
+from fairseq_egd.formats.documents import RICH_SUFFIXES
 from fairseq_egd.formats.gathered import Gathered
 from fairseq_egd.formats.list_lines import JSON_START, parse_list
 from fairseq_egd.formats.neo4j import Neo4jReader, is_neo4j_item, neo4j_items
@@ -35,7 +36,7 @@ SUFFIX_FORMATS = {
 _UNREAD = {
     ".numbers": "export it as .xlsx",
     ".srx": "save the results as JSON, TSV or CSV",
-    **dict.fromkeys((".pdf", ".docx", ".doc", ".odt", ".html", ".htm"), "save it as plain text"),
+    **dict.fromkeys((".doc", ".odt"), "save it as .docx"),
     **dict.fromkeys((".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz"), "unpack it first"),
     ".n3": "export the graph as N-Triples or Turtle",
 }
@@ -82,6 +83,8 @@ class FileReader:
         kb.skipped += self.skipped
 
     def _format(self, source: Source) -> str:
+        if source.suffix in RICH_SUFFIXES:
+            raise UserError("expected triples, but this is a document", source.name)
         if source.suffix in _UNREAD:
             raise UserError(f"{source.suffix} files are not read; {_UNREAD[source.suffix]}", source.name)
         if named := SUFFIX_FORMATS.get(source.suffix, self.options.format):

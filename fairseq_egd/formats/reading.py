@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from fairseq_egd.errors import UserError
+from fairseq_egd.formats.documents import PLAIN_SUFFIXES, RICH_SUFFIXES, sentences_of
 from fairseq_egd.formats.file_reader import SUFFIX_FORMATS, FileReader, check_length
 from fairseq_egd.formats.grids import UnknownLayout
 from fairseq_egd.formats.options import Expect, ReadOptions
@@ -15,22 +16,28 @@ from fairseq_egd.formats.streams import Source, is_collection, members
 from fairseq_egd.formats.webnlg import is_release, read_files, split_files
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.triples import Entry, Triple, clean_entity, with_bracketed_iris
-from fairseq_egd.text.sentences import split_sentences
 
 __all__ = ["KnowledgeBase", "ReadOptions", "by_document", "read_entries", "read_kb", "read_texts"]
 
 log = logging.getLogger(__name__)
 
-_DOCUMENT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
+_DOCUMENT_SUFFIXES = PLAIN_SUFFIXES + RICH_SUFFIXES
 _TABLE_SUFFIXES = [suffix for suffix, kind in SUFFIX_FORMATS.items() if kind in ("csv", "tsv", "workbook")]
 _DEFAULTS = ReadOptions()
 
 
 def _sentences(document: Source, language: str) -> Iterator[Entry]:
-    text, whole = document.text(), object()
-    for number, (start, stop) in enumerate(split_sentences(text, language), 1):
-        unwrapped = " ".join(line.strip() for line in text[start:stop].splitlines())
-        yield Entry(texts=(unwrapped,), id=f"{document.place}#{number}", document=whole)
+    whole, name = object(), document.place if document.place.name else Path(document.name).name
+    for number, sentence in enumerate(sentences_of(document, language), 1):
+        yield Entry(texts=(sentence.text,), id=f"{name}#{number}", document=whole)
+
+
+def _file(source: Source, reader: FileReader) -> Iterator[Entry | Triple]:
+    """One given by itself. A `.txt` file is then one text a line."""
+    rich = source.suffix in RICH_SUFFIXES and reader.expect != "triples"
+    plain = source.suffix in PLAIN_SUFFIXES and source.suffix != ".txt" and reader.expect == "text"
+    is_document = rich or (plain and not reader.options.format)
+    return _sentences(source, reader.options.language) if is_document else reader.read(source)
 
 
 def _member(file: Source, reader: FileReader) -> Iterator[Entry | Triple]:
@@ -59,7 +66,11 @@ def _collection(path: Path, reader: FileReader, split: str) -> Iterator[Entry | 
             raise UserError(f"holds no file ending in {', '.join(known)}", path)
         for file in files:
             if file.suffix in documents:
-                yield from _sentences(file, options.language)
+                try:
+                    yield from _sentences(file, options.language)
+                except UserError as error:
+                    log.warning("skipped %s", error)
+                    reader.skipped["unreadable documents"] += 1
             elif file.suffix in known:
                 yield from _member(file, reader)
             else:
@@ -69,7 +80,7 @@ def _collection(path: Path, reader: FileReader, split: str) -> Iterator[Entry | 
 def _records(path: str | Path | None, reader: FileReader, split: str) -> Iterator[Entry | Triple]:
     file = None if path is None or str(path) == "-" else Path(path)
     source = Source.at(file, reader.options.encoding)
-    for record in _collection(file, reader, split) if file and is_collection(file) else reader.read(source):
+    for record in _collection(file, reader, split) if file and is_collection(file) else _file(source, reader):
         if isinstance(record, Triple):
             yield with_bracketed_iris(record)
         else:

@@ -35,6 +35,7 @@ _HYPHENS = dict.fromkeys(map(ord, "\N{HYPHEN}\N{NON-BREAKING HYPHEN}"), "-")
 _PLAIN = _LIGATURES | _HYPHENS | dict.fromkeys((*_CONTROLS, *_INVISIBLE), "")
 _SPACES = re.compile(r"\s+")
 _WINDOW = 50_000  # characters; the splitter takes quadratic time in a paragraph's quotations
+_OVERLAP = 5_000  # split again with the next window, as a sentence or a quotation may go on there
 _NEVER_LAST = PREPOSITIONS | {"a", "an", "the", "and", "or"}
 
 
@@ -57,9 +58,8 @@ def sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
         if stop < len(text):
             stop = text.rfind(" ", at + _WINDOW // 2, stop) + 1 or stop
         spans = [(at + first, at + last) for first, last in split_sentences(text[at:stop], language)]
-        if stop < len(text) and len(spans) > 1:
-            spans.pop()  # it may go on in the next window
-            stop = spans[-1][1]
+        if stop < len(text) and (settled := [span for span in spans if span[1] < stop - _OVERLAP]):
+            spans, stop = settled, settled[-1][1]
         yield from spans
         at = stop
 
