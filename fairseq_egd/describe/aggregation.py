@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from babel.lists import format_list
 
-from fairseq_egd.describe.name_phrases import noun_of, time_preposition
+from fairseq_egd.describe.name_phrases import noun_of
 from fairseq_egd.describe.orthography import tidied
+from fairseq_egd.describe.places import narrowest_first
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Named, Part
 from fairseq_egd.kb.triples import Triple, names_of
-from fairseq_egd.text.english import inflected, lemmas
+from fairseq_egd.text.english import inflected, lemmas, time_preposition
 from fairseq_egd.text.languages import locale_of
 
 POSSESSIVES = {"It": "Its", "He": "His", "She": "Her"}
@@ -22,6 +23,8 @@ _OWNED = re.compile(
     r"(?P<rest>\{tail\}[^{}]*)"
 )
 _DOING = re.compile(r"\{head\}( [a-z][^{}]*(?:\{tail\}[^{}]*)?)")
+_IS_IN = re.compile(r"\{head\} is (?:located )?in \{tail\}")
+_SPAN = re.compile(r"(The [^{}]+ of \{head\}) (?:began|ended) [io]n \{tail\}")
 _SHARED_VERB = re.compile(r"( .+) (?:in|on|at) \{tail\}")
 _PLURAL_VERBS = {"is": "are", "was": "were"}
 _ONCE = re.compile(r"\b(?:born|died) [io]n $")  # two dates for it are two opinions
@@ -44,7 +47,10 @@ def sentences_for(
 ) -> Iterator[Labelled]:
     """In the order of the heads. `pronouns` has `It`, `He` or `She` for those whose gender is known."""
     by_head: dict[str, dict[tuple[str, object], list[Triple]]] = defaultdict(lambda: defaultdict(list))
+    placings: dict[str, str] = {}  # by head: `is in` or `is located in`, whichever came first
     for triple, phrase in phrases.items():
+        if _IS_IN.fullmatch(phrase) and style.is_placing(triple.relation):
+            phrase = placings.setdefault(triple.head, phrase)
         timed = _is_time(Statement(phrase, [triple])) and phrase.endswith(" in {tail}")  # `in 1921 in Kelby`
         alone = re.search(r"\{tail\}.*\{head\}", phrase) and triple.tail  # its verb is in the singular
         by_head[triple.head][phrase, alone or timed].append(triple)
@@ -71,33 +77,35 @@ def _with_shared_values(statements: list[Statement]) -> list[Statement]:
 
 
 def _paired(statements: list[Statement], pronoun: str | None) -> list[list[Statement]]:
-    """Two to a sentence. A later one's phrase becomes the words that carry the sentence on."""
+    """Two alike to a sentence. The later one's phrase becomes the words that carry the sentence on."""
     groups: list[list[Statement]] = []
     by_verb: dict[str, list[Statement]] = {}  # `was born on` and `was born in` share theirs
+    spans: dict[str, list[Statement]] = {}  # `The term of X began in` and `ended in` share their subject
     for one in statements:
-        doing = _DOING.fullmatch(one.phrase)
+        doing, span = _DOING.fullmatch(one.phrase), _SPAN.fullmatch(one.phrase)
         verb = shared[1] if doing and (shared := _SHARED_VERB.fullmatch(doing[1])) else ""
         if (group := by_verb.pop(verb, None)) and _is_time(group[0]) != _is_time(one):
             first, second = sorted((group[0], one), key=_is_time, reverse=True)
             group[:] = first, second._replace(phrase=second.phrase.removeprefix(f"{{head}}{verb}"))
+        elif span and (group := spans.pop(span[1], None)):
+            first, second = sorted((group[0], one), key=lambda end: " ended " in end.phrase)
+            group[:] = first, second._replace(phrase=f" and{second.phrase.removeprefix(span[1])}")
         else:
             groups.append([_in_number(one)])
+            spans |= {span[1]: groups[-1]} if span else {}
             by_verb |= {verb: groups[-1]} if verb else {}
     paired: list[list[Statement]] = []
-    open_ones: dict[bool, list[Statement]] = {}  # by whether it is of the kind `The noun of X is Y`
+    unpaired: list[Statement] = []  # `The noun of X is Y`; describe/joining.py joins the others
     for first, *rest in groups:
-        owned, doing = _OWNED.fullmatch(first.phrase), _DOING.fullmatch(first.phrase)
-        earlier = open_ones.pop(bool(owned), None) if owned or doing else None
-        if not earlier:
-            paired.append([first, *rest])
-            open_ones |= {bool(owned): paired[-1]} if owned or doing else {}
-        elif owned:
+        owned = _OWNED.fullmatch(first.phrase)
+        if owned and unpaired:
             whose = POSSESSIVES[pronoun].lower() if pronoun in POSSESSIVES else "the"
             words = f", and {whose} {_noun(owned)} {owned['verb']} {owned['rest']}"
-            earlier.append(first._replace(phrase=words))
-        elif doing:
-            comma = "," * any(len(one.triples) > 1 or ", " in one.triples[0].tail for one in earlier)
-            earlier += [first._replace(phrase=f"{comma} and{doing[1]}"), *rest]
+            unpaired.append(first._replace(phrase=words))
+            unpaired = []
+        else:
+            paired.append([first, *rest])
+            unpaired = paired[-1] if owned else unpaired
     return paired
 
 
@@ -129,9 +137,8 @@ def _sentence(statements: Sequence[Statement], style: Style, written: Mapping[st
         parts.append(pieces[0])
         for before, place, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
             names = [triples[0].head] if place == "{head}" else list(dict.fromkeys(t.tail for t in triples))
-            nested = style.habit(triples[0].relation).nested and before.endswith(" in ")
-            if nested:
-                names.sort(key=style.breadth)
+            if nested := place == "{tail}" and before.endswith(" in ") and _are_nested(triples, style):
+                names = narrowest_first(triples, style)
             either = _is_time(Statement(phrase, triples)) and bool(_ONCE.search(before))
             joints = (
                 [" or " if either else ", "] * len(names)
@@ -149,6 +156,12 @@ def _sentence(statements: Sequence[Statement], style: Style, written: Mapping[st
     facts = tuple(triple for _, triples in statements for triple in triples)
     one = Labelled("", (), facts).reworded(parts)
     return tidied(one._replace(text=re.sub("^the ", "The ", one.text)), style)
+
+
+def _are_nested(triples: list[Triple], style: Style) -> bool:
+    relations = {triple.relation for triple in triples}
+    several = len(relations) > 1 and all(map(style.is_placing, relations))
+    return several or style.habit(triples[0].relation).nested
 
 
 def _joints(names: list[str], written: Mapping[str, str], style: Style) -> list[str]:

@@ -4,9 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fairseq_egd.describe.claims import is_anothers, is_hedged, unsupported, with_other_names
-from fairseq_egd.describe.flaws import flaw_of, names_a_kind
-from fairseq_egd.describe.lead_words import are_alike, is_led_by_name
-from fairseq_egd.describe.mentions import located
+from fairseq_egd.describe.excess import excess_words, trimmed
+from fairseq_egd.describe.flaws import flaw_of
+from fairseq_egd.describe.lead_words import are_alike, lead_by_name, misplaced
+from fairseq_egd.describe.leftovers import Word
+from fairseq_egd.describe.mentions import located, with_exact_names
+from fairseq_egd.describe.orthography import tidied
+from fairseq_egd.describe.places import with_places_in_order
 from fairseq_egd.describe.results import Unsupported
 from fairseq_egd.describe.style import Style
 from fairseq_egd.extract.results import MIN_CONFIDENCE, Fact
@@ -52,14 +56,30 @@ class Checker:
             and not self._labeller.kb.is_closed_value(triple.relation, triple.tail)
         ]
 
+    def mended(self, draft: Labelled) -> Labelled:
+        """Located, and put right in what needs no new word. It has still to pass the check."""
+        one = self.locate(with_exact_names(draft, self._style))
+        if self._style.english:
+            one = with_places_in_order(trimmed(one, self._excess(one)), self._style)
+        return tidied(one, self._style)
+
+    def misstated(self, one: Labelled) -> list[Triple]:
+        """The triples that a draft's words alone show it not to state."""
+        return self.unnamed(one) or misplaced(one, self._style)
+
     def flaw(self, one: Labelled) -> str | None:
         """Why a draft cannot be printed, as far as its words alone show."""
         if self.unnamed(one):
             return "a name is missing"
-        known = self._labeller.kb.entities
-        if self._style.english and any(fact.head not in known for fact in one.facts) and names_a_kind(one):
-            return "a new subject is taken for one of the texts' kind"
+        if self._excess(one):
+            return "words are left over"
+        if misplaced(one, self._style):
+            return "a value follows another relation's words"
         return flaw_of(one, self._lexicon, self._style)
+
+    def _excess(self, one: Labelled) -> list[Word]:
+        new_subject = any(fact.head not in self._labeller.kb.entities for fact in one.facts)
+        return excess_words(one, self._lexicon, self._style, new_subject)
 
     def judge(self, texts: Sequence[Labelled], drafts: bool = False) -> list[Verdict]:
         """The extractor's view of texts whose mentions have been located. `drafts` have no `flaw`."""
@@ -77,14 +97,16 @@ class Checker:
         Where texts word two relations alike, the reader can only guess which one a draft means.
         """
         pair = {t: p for t, p in chances.items() if t[::2] == triple[::2]}
-        same = {triple, *(t for t in pair if draft and are_alike(triple[1], t[1], self._style.leads))}
+        same = {triple, *(t for t in pair if draft and are_alike(triple[1], t[1], self._style))}
         chance = max(pair.get(t, 0.0) for t in same)
         rival = max((p for t, p in pair.items() if t not in same and t not in one.facts), default=0.0)
         reverse = Triple(*reversed(triple))
         least = max(READ_BACK_DRAFT if draft else READ_BACK, RIVAL * rival)
         if all(mention.entity != triple.tail for mention in one.mentions):
             least = MIN_CONFIDENCE  # only the reader can tell `family friendly` from its denial
-        elif draft and is_led_by_name(triple, one):
+        elif draft and (lead := lead_by_name(triple, one)):
+            if lead.last == "^by" and len({fact.head for fact in one.facts}) == 1:
+                return chance >= chances.get(reverse, 0.0)  # `published by` leaves no doubt of the roles
             least = READ_BACK_NAMED
         if is_anothers(triple, one, chances):
             return False

@@ -1,17 +1,17 @@
 """Describing: draft, check, try again in smaller parts, and say by phrases what no draft got right."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from fairseq_egd.describe.aggregation import sentences_for
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.name_phrases import NOTHING, neutral_phrase
-from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.paragraph import paragraph
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.results import Status
 from fairseq_egd.describe.style import Style
-from fairseq_egd.describe.writer import Draft, Writer
+from fairseq_egd.describe.writer import Writer
 from fairseq_egd.kb.grouping import connected_groups
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, Triples, names_of
@@ -23,8 +23,10 @@ from fairseq_egd.pairing.pronouns import GENDERS
 FINALISTS = 3  # drafts of one list that the extractor may be asked about
 LEARNED = 3  # texts that must state a relation for the generator to be trusted with it
 HALVED = 4  # triples; phrases join fewer better than drafts of one or two would
-SURELY_A_THING = 3  # facts, each of a relation that the texts give no person
+SURELY_A_THING = 2  # relations, if they only place it: a person too may have a `country`
 STRETCH = 1.25  # a list this much longer than training's longer ones is still drafted whole
+FAST_STRETCH = 2  # and so without the check, where speed is what was asked for
+DRAFTS_A_BEAM = 2  # a search finishes more drafts than its beam is wide, and words alone refuse many
 
 Told = tuple[str, dict[Triple, Status]]
 
@@ -67,12 +69,32 @@ class Describer:
         self._style, self._search, self._size = style, search, size
 
     def describe(self, requests: Sequence[Request], fast: bool = False) -> list[Told]:
-        """`fast` takes the generator's first draft unchecked, and splits only lists of twice the size."""
+        """`fast` takes the generator's first draft unchecked, and splits only very long lists."""
+        twins = [{} if fast else self._twins(one) for one in requests]
+        distinct = [
+            replace(one, triples=tuple(t for t in one.triples if t not in same))
+            for one, same in zip(requests, twins, strict=True)
+        ]
+        return [
+            (text, {triple: statuses[same.get(triple, triple)] for triple in one.triples})
+            for one, same, (text, statuses) in zip(requests, twins, self._told(distinct, fast), strict=True)
+        ]
+
+    def _twins(self, request: Request) -> dict[Triple, Triple]:
+        """Each triple that texts would state in the very words of another, `in Kelby`, with that other."""
+        firsts, persons = dict[tuple[str, str], Triple](), self._persons(request)
+        drafted = (t for t in request.triples if self._may_draft(t, request, fast=False))
+        placing = [t for t in drafted if self._style.gives_place(t) and t.head not in persons]
+        for triple in sorted(placing, key=lambda t: -self._style.habit(t.relation).texts):
+            firsts.setdefault((triple.head, triple.tail), triple)
+        return {t: first for t in placing if (first := firsts[t.head, t.tail]) != t}
+
+    def _told(self, requests: Sequence[Request], fast: bool) -> list[Told]:
         wholes = [_Part(tuple(t for t in one.triples if self._may_draft(t, one, fast))) for one in requests]
         if writer := self._writer:
             for whole, one in zip(wholes, requests, strict=True):
                 length = len(whole.triples)
-                size = length if length <= (2 if fast else STRETCH) * self._size else self._size
+                size = length if length <= (FAST_STRETCH if fast else STRETCH) * self._size else self._size
                 parts = list_parts(whole.triples, size, writer.subwords)
                 divisible = fast or not one.in_one_piece
                 whole.parts = [
@@ -87,7 +109,7 @@ class Describer:
         self._phrasebook.confirm(triple for triples in left for triple in triples)
         return [
             (
-                self._paragraph(one, texts, {t: self._phrasebook.phrase(t, one.foreign) for t in rest}),
+                self._paragraph(one, texts, self._phrases(rest, one)),
                 dict.fromkeys(one.triples, "unchecked" if fast else "verified")
                 | dict.fromkeys(rest, "fallback"),
             )
@@ -118,13 +140,10 @@ class Describer:
     def _attempt(self, parts: list[_Part], writer: Writer) -> list[_Part]:
         """Try each part once, all in one batch, and return those still to state."""
         assert (checker := self._checker)
-        how = replace(self._search, nbest=2 * self._search.beam)
+        how = replace(self._search, nbest=DRAFTS_A_BEAM * self._search.beam)
         beams = writer.write([part.triples for part in parts], how, retries=[part.retried for part in parts])
-
-        def ready(draft: Draft) -> Labelled:
-            return tidied(checker.locate(draft.said), self._style)
-
-        sound = [(one for one in map(ready, beam) if not checker.flaw(one)) for beam in beams]
+        mended = [[checker.mended(draft.said) for draft in beam] for beam in beams]
+        sound = [(one for one in beam if not checker.flaw(one)) for beam in mended]
         unread: dict[int, list[Triple]] = {}
         for _ in range(FINALISTS):  # a later draft is read only if the one before has failed
             tried = {
@@ -135,13 +154,15 @@ class Describer:
                 parts[at].said = one if verdict.passed else None
                 unread.setdefault(at, verdict.missing)
         failed = [(at, part) for at, part in enumerate(parts) if not part.said]
+        for at, part in failed:
+            # Where several subjects are mixed up, halves go better than the same list less a triple.
+            simple = len({triple.head for triple in part.triples}) == 1 or len(part.triples) < HALVED
+            if mended[at] and simple and (part.retried or not writer.planned):
+                unread.setdefault(at, checker.misstated(mended[at][0]))
         return [new for at, part in failed for new in _retried(part, unread.get(at, []), writer.planned)]
 
     def _paragraph(self, request: Request, drafts: list[Labelled], phrases: dict[Triple, str]) -> str:
         style, short_names = self._style, self._short_names(request)
-        for triple in phrases:
-            if not request.opaque.isdisjoint(triple[::2]) and not self._phrasebook.given(triple):
-                phrases[triple] = neutral_phrase(triple.relation)
         in_order = sorted(
             phrases, key=lambda t: (t.relation not in (IS_A, WAS_A), style.habit(t.relation).place)
         )
@@ -155,20 +176,43 @@ class Describer:
             }
             return list(sentences_for(some, style, written, short_names))
 
-        return paragraph([*sentences(True), *drafts, *sentences(False)], short_names, style.english)
+        runs = [[said] for said in (*sentences(True), *drafts)]
+        latest = {_heads(run[0]): run for run in runs}
+        for said in sentences(False):  # each after what else is said of its subject alone
+            if _heads(said) not in latest:
+                runs.append(latest.setdefault(_heads(said), []))
+            latest[_heads(said)].append(said)
+        pieces = [said for run in runs for said in run]
+        return paragraph(pieces, short_names, style)
+
+    def _phrases(self, triples: list[Triple], request: Request) -> dict[Triple, str]:
+        """A village is `in` its country, and a person is not."""
+        phrases, persons = {}, self._persons(request)
+        for triple in triples:
+            foreign = request.foreign or triple.head in persons and self._style.is_placing(triple.relation)
+            plain = not request.opaque.isdisjoint(triple[::2]) and not self._phrasebook.given(triple)
+            phrases[triple] = (
+                neutral_phrase(triple.relation) if plain else self._phrasebook.phrase(triple, foreign)
+            )
+        return phrases
+
+    def _persons(self, request: Request) -> set[str]:
+        return {head for head, relation, _ in request.triples if self._style.is_personal(relation)}
 
     def _short_names(self, request: Request) -> dict[str, str]:
         """`He` and `She` need a fact. `It` needs relations that the texts never give a person."""
-        personal: dict[str, list[bool | None]] = {}
-        for head, relation, _ in request.triples:
-            personal.setdefault(head, []).append(self._style.habit(relation).personal)
-        things = {
-            head: "It"
-            for head, kinds in personal.items()
-            if len(kinds) >= SURELY_A_THING and set(kinds) == {False}
-        }
+        style, signs = self._style, Counter[str]()
+        for head, relation in {triple[:2] for triple in request.triples}:
+            if style.is_personal(relation) is False:
+                signs[head] += 1 if style.is_placing(relation) else SURELY_A_THING
+        persons = self._persons(request)
+        things = {head: "It" for head, n in signs.items() if n >= SURELY_A_THING and head not in persons}
         given = {head: GENDERS[tail.lower()] for head, r, tail in request.triples if _is_gender(r, tail)}
         return things | dict(request.short_names) | given
+
+
+def _heads(one: Labelled) -> frozenset[str]:
+    return frozenset(fact.head for fact in one.facts)
 
 
 def _is_gender(relation: str, tail: str) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from fairseq_egd.describe.style import TYPICAL, Style
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, names_of
 from fairseq_egd.text.english import FUNCTION_WORDS
@@ -14,26 +15,25 @@ from fairseq_egd.text.words import name_words, words_of
 REACH = 60  # characters before a value
 RARE = 0.004  # the share of a relation's statements under which a lead is not its own
 FOREIGN = 20  # a word is another relation's if that has it this many times as often
-TYPICAL = 0.25  # the share of a relation's statements from which a word is typical of it
+ADJECTIVAL = 2  # values are adjectives if a noun follows them this many times as often as not
 ALIKE = 0.5  # the share of their statements that two relations must lead up to alike, to pass for each other
 _LISTING = re.compile(r",? (?:and )?(?:the )?")
 _CLAUSE_END = re.compile(r".*(?:[.;]|,? (?:and|which|who|where)) ", re.DOTALL)
 _LAST = re.compile(r"(\w+|\S)?(?: the)?\s*$")
-
-Leads = Mapping[str, Mapping[str, float]]  # by relation: the share of its statements that have each word
 
 
 class Lead(NamedTuple):
     facts: list[Triple]  # that have this value
     last: str  # `^` and the word or sign just before the value; `^a+` where a noun follows it
     words: frozenset[str]  # those with content, since the clause began or the name before
+    after_agent: bool  # whether the words are those of a `by X` just before
 
 
 def leads_in(one: Labelled) -> Iterator[Lead]:
     """For each mention of a value that follows its head, until it is taken up as a head itself."""
     names, heads = set(names_of(one.facts)), {fact.head for fact in one.facts}
     seen: set[str] = set()
-    end, previous, carried = 0, "", frozenset[str]()
+    end, previous, carried, agent = 0, "", frozenset[str](), False
     for start, stop, name in (mention for mention in one.mentions if mention.entity in names):
         gap = one.text[max(end, start - REACH) : start]
         facts = [fact for fact in one.facts if fact.tail == name and fact.head in seen]
@@ -45,16 +45,16 @@ def leads_in(one: Labelled) -> Iterator[Lead]:
         following = re.match(r" (\w+)", one.text[stop : stop + REACH])
         before_noun = last == "a" and bool(following and following[1] not in FUNCTION_WORDS)
         if facts and not (name in seen and name in heads):
-            yield Lead(facts, f"^{last}{'+' * before_noun}", words)
+            yield Lead(facts, f"^{last}{'+' * before_noun}", words, agent and words is carried)
         seen.add(name)
-        end, previous, carried = stop, name, words
+        end, previous, carried, agent = stop, name, words, last == "by"
 
 
 def learn_leads(corpus: Iterable[Labelled]) -> dict[str, dict[str, float]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     totals: Counter[str] = Counter()
     for one in corpus:
-        for facts, last, words in leads_in(one):
+        for facts, last, words, _ in leads_in(one):
             totals.update(fact.relation for fact in facts)
             for fact in facts:
                 counts[fact.relation].update([last, *(sorted(words) or [""])])
@@ -66,42 +66,50 @@ def learn_leads(corpus: Iterable[Labelled]) -> dict[str, dict[str, float]]:
     }
 
 
-def is_misplaced(one: Labelled, leads: Leads) -> bool:
+def misplaced(one: Labelled, style: Style) -> list[Triple]:
     """The reader knows what kind of value a relation takes, and may find it whatever words lead up to it."""
-    for facts, last, words in leads_in(one):
-        own = [leads.get(fact.relation) for fact in facts]
-        if not any(_is_usual(last, some) for some in own):
+    return [fact for lead in leads_in(one) if _is_misplaced(lead, one, style) for fact in lead.facts]
+
+
+def _is_misplaced(lead: Lead, one: Labelled, style: Style) -> bool:
+    leads, value = style.leads, lead.facts[0].tail
+    if not any(_is_usual(lead.last, leads.get(fact.relation)) for fact in lead.facts):
+        return True
+    if lead.last in ("^in", "^from", "^,") and all(map(style.gives_adjective, lead.facts)):
+        return True
+    if lead.after_agent and lead.last == "^in" and all(style.is_placing(f.relation) for f in lead.facts):
+        return False  # `published by X in Y` only places its subject
+    mine = [other.relation for other in one.facts if value in other[::2]]
+    for word in lead.words.difference(*map(name_words, mine)):
+        share = max(RARE, *(leads.get(relation, {}).get(word, 0) for relation in mine))
+        if any(leads.get(other.relation, {}).get(word, 0) > FOREIGN * share for other in one.facts):
             return True
-        mine = [other.relation for other in one.facts if facts[0].tail in other[::2]]
-        for word in words.difference(*map(name_words, mine)):
-            share = max(RARE, *(leads.get(relation, {}).get(word, 0) for relation in mine))
-            if any(leads.get(other.relation, {}).get(word, 0) > FOREIGN * share for other in one.facts):
-                return True
-            if share == RARE and any(shares.get(word, 0) >= TYPICAL for shares in leads.values()):
-                return True
+        if share == RARE and any(shares.get(word, 0) >= TYPICAL for shares in leads.values()):
+            return True
     return False
 
 
 def _is_usual(last: str, shares: Mapping[str, float] | None) -> bool:
-    if not shares or not last[1:2].isalpha() or last in ("^and", "^a+"):
+    if not shares or not (last[1:2].isalpha() or last == "^–") or last in ("^and", "^a+"):
         return True
-    return last in shares and not (
-        last == "^a" and shares.get("^a+", 0) > 2 * shares[last]
-    )  # `is a Swedish.`
+    dangling = last == "^a" and shares.get("^a+", 0) > ADJECTIVAL * shares.get(last, 0)  # `is a Swedish.`
+    return last in shares and not dangling
 
 
-def is_led_by_name(fact: Triple, one: Labelled) -> bool:
-    """Whether all that the relation's name says leads up to the value: `operated by` for `operator`."""
+def lead_by_name(fact: Triple, one: Labelled) -> Lead | None:
+    """The one that has all that the relation's name says: `operated by` for `operator`."""
     name = set(name_words(fact.relation)) - FUNCTION_WORDS
-    leads = (words for facts, _, words in leads_in(one) if fact in facts)
-    return bool(name) and any(
-        all(any(resembles(own, word) for word in words) for own in name) for words in leads
-    )
+    for lead in leads_in(one) if name else ():
+        if fact in lead.facts and all(any(resembles(own, word) for word in lead.words) for own in name):
+            return lead
+    return None
 
 
-def are_alike(relation: str, other: str, leads: Leads) -> bool:
+def are_alike(relation: str, other: str, style: Style) -> bool:
     """Whether texts state two relations in the same words, as they may a `city` and a `county`."""
-    first, second = leads.get(relation, {}), leads.get(other, {})
+    if style.is_placing(relation) and style.is_placing(other):
+        return True
+    first, second = style.leads.get(relation, {}), style.leads.get(other, {})
     shared = {key: min(share, second.get(key, 0)) for key, share in first.items()}
     lasts = sum(share for key, share in shared.items() if key.startswith("^"))
     return min(lasts, sum(shared.values()) - lasts) >= ALIKE

@@ -1,10 +1,12 @@
 """Where a text has the names of the triples that it should state. A near miss is no mention."""
 
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
 import regex
 
+from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.kb.triples import clean_relation, names_of
 from fairseq_egd.pairing.reader_labels import Labeller
@@ -14,6 +16,7 @@ from fairseq_egd.text.units import unit_at
 from fairseq_egd.text.values import AMOUNT
 from fairseq_egd.text.words import is_number, name_words
 
+LONGEST_WORD = 40  # characters, so that a search need not cover the whole text
 _GOES_ON = regex.compile(r" (\p{Lu}\p{L}+)")
 _BEGAN = regex.compile(r"(?<=[\p{L},] )(\p{Lu}\p{L}+) $")
 
@@ -49,6 +52,20 @@ def located(one: Labelled, labeller: Labeller) -> Labelled:
     )
 
 
+def with_exact_names(draft: Labelled, style: Style) -> Labelled:
+    """Marks the names that only accents or capitals tell apart, as their folded words are the same."""
+    written = style.written_apart(names_of(draft.facts))
+    uses = Counter(map(name_words, written.values()))
+    twins = {words: name for name, words in written.items() if uses[name_words(words)] > 1}
+    if draft.mentions or not twins:
+        return draft
+    others = sorted(written.values(), key=len, reverse=True)  # a longer name may hold a twin
+    found = regex.finditer(rf"(?<!\w)(?:{'|'.join(map(regex.escape, others))})(?!\w)", draft.text)
+    return draft._replace(
+        mentions=tuple(Mention(at.start(), at.end(), twins[at[0]]) for at in found if at[0] in twins)
+    )
+
+
 def _with_unit(mention: Mention, limit: int, text: str, language: str) -> Mention:
     amount = AMOUNT.fullmatch(mention.entity)
     unit = unit_at(text, mention.end, language) if amount and amount["unit"] else None
@@ -69,7 +86,7 @@ def _runs_on(mention: Mention, text: str, others: Sequence[Mention]) -> bool:
         return False
     beside = [_GOES_ON.match(text, mention.end)]
     if " " not in words and words == mention.entity:
-        beside.append(_BEGAN.search(text, max(0, mention.start - 40), mention.start))
+        beside.append(_BEGAN.search(text, max(0, mention.start - LONGEST_WORD), mention.start))
     own = name_words(mention.entity)
     return any(
         word and word[1].lower() not in own and not any(overlap(word.span(1), other) for other in others)

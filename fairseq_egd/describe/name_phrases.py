@@ -7,8 +7,20 @@ import re
 
 from fairseq_egd.kb.vocabularies import TOOK_PLACE, is_opaque_name
 from fairseq_egd.text import english
-from fairseq_egd.text.english import PREPOSITIONS, article_for, inflected, is_participle, is_plural, lemmas
+from fairseq_egd.text.english import (
+    PREPOSITIONS,
+    article_for,
+    inflected,
+    is_participle,
+    is_plural,
+    lemmas,
+    time_preposition,
+)
 from fairseq_egd.text.units import unit_at
+
+SYMBOL = 2  # letters of a unit that ends a name, as `km`; a longer word may be anything
+CODE = 3  # letters of a currency or an acronym, as `EUR` and `CEO`
+KIND = 2  # words that may only tell what a value is; more say something of their own
 
 YES, NO = ("yes", "true"), ("no", "false")
 NOTHING = ("unknown", "none", "n/a", "null", "nan", "-", "?")  # values that no sentence can take for a name
@@ -38,14 +50,6 @@ def phrase_from_name(relation: str, tail: str) -> str:
     return f"{phrase} {unit}".rstrip() if phrase else neutral_phrase(relation)
 
 
-def time_preposition(relation: str, tail: str) -> str:
-    """`on` for a day, `in` for a year or a month, and none for any other value."""
-    if re.fullmatch(r"\d{4}-\d\d-\d\d|\D*\d\d?\D+\d{4}", tail):
-        return "on"
-    early = re.fullmatch(r"\d{3}", tail) and relation.endswith(("year", "date"))
-    return "in" if early or re.fullmatch(r"(?:[^\W\d]+ )?\d{4}|\d{4}-\d\d", tail) else ""
-
-
 def noun_of(name: str) -> str:
     """The word that a noun phrase is about: `place` of both `resting place` and `place of birth`."""
     words = name.partition(" (")[0].split()
@@ -56,9 +60,9 @@ def _words_and_unit(relation: str) -> tuple[list[str], str]:
     parts = _BRACKETED.fullmatch(relation)
     name, unit = (parts[1], parts[2] or parts[3]) if parts else (relation, "")
     words = name.rpartition("/")[2].split()  # `PopulatedPlace/areaTotal`
-    if len(words) > 1 and len(words[-1]) == 2 and not lemmas(words[-1]) and unit_at(words[-1], 0, "en"):
+    if len(words) > 1 and len(words[-1]) == SYMBOL and not lemmas(words[-1]) and unit_at(words[-1], 0, "en"):
         return words[: -1 - (words[-2] == "in" and len(words) > 2)], words[-1]
-    return words, unit.upper() if len(unit) == 3 and not unit_at(unit, 0, "en") else unit
+    return words, unit.upper() if len(unit) == CODE and not unit_at(unit, 0, "en") else unit
 
 
 def _of_a_flag(words: list[str], holds: bool) -> str | None:
@@ -156,7 +160,7 @@ def _is_present(word: str) -> bool:
 
 def _is_acronym(word: str) -> bool:
     return (
-        len(word) <= 3
+        len(word) <= CODE
         and word.isalpha()
         and word not in english.FUNCTION_WORDS | PREPOSITIONS
         and not lemmas(word)
@@ -169,7 +173,7 @@ def _without_kind(words: list[str]) -> list[str]:
     if len(links) != 1 or not (words[0] == "is" or is_participle(words[0])):
         return words
     rest = words[links[0] + 1 :]
-    kind = 0 < len(rest) <= 2 and "NOUN" in lemmas(rest[-1]) and rest[0] not in ("the", "its", "a")
+    kind = 0 < len(rest) <= KIND and "NOUN" in lemmas(rest[-1]) and rest[0] not in ("the", "its", "a")
     return words[: links[0] + 1] if kind else words
 
 

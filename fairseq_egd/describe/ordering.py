@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fairseq_egd.kb.triples import Triple, Triples
 
-BEAM = 6
+BEAM = 6  # orders; only the first two are ever drafted
 PRIOR = 3.0  # how many sightings a way of linking is worth against those of two relations
+UNSEEN = 0.1  # the share of a way of linking that no text could have taken
+FLOOR, CEILING = 1e-3, 1.01  # so that a step never taken has odds above 0, and one always taken finite ones
 
 
 def _steps(said: Sequence[Triple], left: Sequence[Triple]) -> Iterator[tuple[str, str]]:
@@ -46,8 +48,8 @@ def likely_orders(triples: Triples, shares: dict[str, float]) -> list[Triples]:
         longer = []
         for cost, said in beam:
             left = [triple for triple in triples if triple not in said]
-            odds = [shares.get(pair, shares.get(link, 0.1)) + 1e-3 for link, pair in _steps(said, left)]
-            odds = [share / (1.01 - share) for share in odds]
+            odds = [shares.get(pair, shares.get(link, UNSEEN)) + FLOOR for link, pair in _steps(said, left)]
+            odds = [share / (CEILING - share) for share in odds]
             longer += [
                 (cost - math.log(odd / sum(odds)), (*said, t)) for t, odd in zip(left, odds, strict=True)
             ]

@@ -6,17 +6,17 @@ from itertools import islice
 
 from fairseq_egd.describe.aggregation import sentence_for, sentences_for
 from fairseq_egd.describe.checking import Checker
-from fairseq_egd.describe.flaws import has_kind_word
-from fairseq_egd.describe.lead_words import TYPICAL
-from fairseq_egd.describe.name_phrases import NO, NOTHING, YES, neutral_phrase, phrase_from_name
-from fairseq_egd.describe.style import Style
+from fairseq_egd.describe.excess import nouns_of_kind
+from fairseq_egd.describe.joining import joined
+from fairseq_egd.describe.name_phrases import NO, NOTHING, YES, neutral_phrase, noun_of, phrase_from_name
+from fairseq_egd.describe.style import TYPICAL, Style
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, names_of
 from fairseq_egd.kb.vocabularies import IS_A, WAS_A
 from fairseq_egd.text.english import FUNCTION_WORDS
 from fairseq_egd.text.units import unit_at
-from fairseq_egd.text.values import as_amount, kind_of
+from fairseq_egd.text.values import as_amount, is_value
 from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import name_words, words_of
 
@@ -35,21 +35,28 @@ class Phrasebook:
         return for_value or self._given.get(triple.relation)
 
     def phrase(self, triple: Triple, foreign: bool = False) -> str:
-        """For a `foreign` subject, one from the texts must be no more than the relation's name as a verb."""
+        """The texts' wording may be false of a `foreign` subject."""
+        if given := self.given(triple):
+            return given
+        if self._style.gives_adjective(triple):
+            return "{head} is {tail}"
         self.confirm([triple])
-        learned = self._learned(triple)
-        verb = _PASSIVE.fullmatch(learned or "")
-        portable = verb and any(resembles(verb[1], word) for word in name_words(triple.relation))
-        return self.given(triple) or (portable or not foreign) and learned or self._from_name(triple)
+        learned, named = self._learned(triple), self._from_name(triple)
+        if learned and (not foreign or _is_portable(learned, triple)):
+            return learned
+        # The reader cannot confirm `is in` for a county, as texts say the same of a state.
+        placed = not foreign and self._style.gives_place(triple) and not named.startswith("{head}")
+        return "{head} is in {tail}" if placed else named
 
     def said_in(self, one: Labelled, triples: Sequence[Triple]) -> set[Triple]:
         """Those whose phrases, joined or apart, are whole sentences of the text. That needs no reader."""
         phrases = {triple: self.given(triple) or self._from_name(triple) for triple in triples}
         written = self._style.written_apart(names_of(one.facts))
         apart = (sentence_for(triple, phrase, self._style) for triple, phrase in phrases.items())
+        listed = list(sentences_for(phrases, self._style, written, {}))
         return {
             triple
-            for said in (*sentences_for(phrases, self._style, written, {}), *apart)
+            for said in (*joined(listed, self._style), *listed, *apart)
             if re.search(rf"(?:^|[.!?]\s+){re.escape(said.text)}(?:\s|$)", one.text)
             for triple in said.facts
         }
@@ -77,18 +84,18 @@ class Phrasebook:
         if (
             triple.head not in self._kb.entities
             and self._style.english
-            and has_kind_word(re.sub(r"\{\w+\}", "□", phrase), name_words(triple.relation))
+            and nouns_of_kind(re.sub(r"\{\w+\}", "□", phrase), name_words(triple.relation))
         ):
             return None
         amount, usage = as_amount(triple.tail), self._kb.usage(triple.relation)
         if triple.head not in self._kb.entities and not self._is_typical(phrase, triple.relation):
             return None
-        if " a {tail}" in phrase and not triple.tail.islower() and triple.tail not in usage.tails:
+        if " a {tail}" in phrase and not noun_of(triple.tail).islower() and triple.tail not in usage.tails:
             return None
         has_unit = unit_at(phrase, phrase.index("{tail}") + len("{tail}"), self._style.language)
         if has_unit and (not amount or amount.unit or any(known.unit for known in usage.amounts)):
             return None
-        return phrase if _is_figure(triple.tail) in map(_is_figure, usage.typical) else None
+        return phrase if is_value(triple.tail) in map(is_value, usage.typical) else None
 
     def _is_typical(self, phrase: str, relation: str) -> bool:
         """`was held in` may be the commonest phrase for a city, and yet be said of few of its subjects."""
@@ -119,5 +126,8 @@ class Phrasebook:
             yield sentence_for(Triple(head, relation, tail), phrase, self._style)
 
 
-def _is_figure(name: str) -> bool:
-    return kind_of(name) != "name" or bool(re.search(r"\b\d{4}$", name))
+def _is_portable(phrase: str, triple: Triple) -> bool:
+    """Whether it is true of any subject: `is a`, or no more than the relation's name as a verb."""
+    if verb := _PASSIVE.fullmatch(phrase):
+        return any(resembles(verb[1], word) for word in name_words(triple.relation))
+    return phrase == "{head} is a {tail}" and noun_of(triple.tail).islower()

@@ -20,6 +20,8 @@ from fairseq_egd.text.words import name_words, spans_of, words_of
 # Control characters, for which every vocabulary has a token and no text has a use.
 MARKS = "".join(map(chr, [*range(1, 9), *range(14, 27)]))
 GLUE = "\x1b"  # before a mark that no space precedes, as spelling out the usual space would cost a token
+ABBREVIATION = 3  # letters, as `sq` and `kms`
+UNIT_STEM = 5  # letters that spellings of a unit share, as `kilometers` and `kilometres`
 _MARK = re.compile(f"({GLUE}?)([{MARKS}])")
 _UNIT_WORD = re.compile(r"(?:\.? |/)?\(?([^\W\d_]+)[23]?")
 
@@ -79,7 +81,7 @@ def fillable(one: Labelled, mention: Mention, style: Style) -> Mention | None:
         return mention._replace(end=_end_of_unit(one.text, mention.end, amount["unit"], style.language))
     if kind_of(name) == "date":
         return mention
-    if name.endswith(".") and re.match(r"\.(?:,| [a-z])", one.text[mention.end : mention.end + 3]):
+    if name.endswith(".") and re.match(r"\.(?:,| [a-z])", one.text[mention.end :]):
         mention = mention._replace(end=mention.end + 1)
     usual = style.written(name)
     own, words = name_words(usual), words_of(written)
@@ -100,8 +102,8 @@ def _end_of_unit(text: str, at: int, unit: str, language: str) -> int:
 
 
 def _abbreviates(word: str, full: str) -> bool:
-    short = len(word) <= 3 and word not in FUNCTION_WORDS and bool(re.match(".*".join(word), full))
-    return short or resembles(word, full) or word[:5] == full[:5]
+    short = len(word) <= ABBREVIATION and word not in FUNCTION_WORDS and bool(re.match(".*".join(word), full))
+    return short or resembles(word, full) or word[:UNIT_STEM] == full[:UNIT_STEM]
 
 
 def _hint(name: str, style: Style) -> str:

@@ -12,19 +12,21 @@ from typing import NamedTuple
 
 from babel.dates import format_date
 
-from fairseq_egd.kb.triples import clean_relation
+from fairseq_egd.describe.name_phrases import NOTHING
+from fairseq_egd.kb.triples import Triple, clean_relation
 from fairseq_egd.text.dates import write_date
+from fairseq_egd.text.english import OF_PERSONS, is_demonym, usually_takes_article
 from fairseq_egd.text.languages import locale_of, primary
 from fairseq_egd.text.mentions import without_qualifier
 from fairseq_egd.text.numbers import plain
 from fairseq_egd.text.values import AMOUNT, kind_of
 
-# Names of states and lands that English never writes without `the`.
-_ARTICLED = re.compile(
-    r"United (?:States|Kingdom|Nations|Arab Emirates)(?: of .*)?|Netherlands|Philippines"
-    r"|(?:[A-Z]\S+ )+(?:Republic|Empire|Union|Islands|Mountains|Ocean|Sea)"
-    r"|(?:Republic|Kingdom|University) of .*"
-)
+TYPICAL = 0.25  # the share of a relation's statements from which a word is typical of it
+PLACING = 0.6  # the share of them with only `in` or a comma before the value, from which it just says where
+GROUPED = range(5, 31)  # digits that English parts by commas: `1500` reads well without, and more are a code
+USUAL = 0.5  # the share from which a relation's values are taken to stand in one way
+PLACED = 10  # subjects; fewer may lack a word of their own by chance
+
 # Of a relation that no text states, only its name can tell that it comes early or late.
 _PLACES = {
     "birth": 0.1,
@@ -45,6 +47,7 @@ class Habit(NamedTuple):
     place: float = 1.0  # where it comes among a subject's facts, from 0 to 1
     personal: bool | None = None  # whether its subjects are `he` or `she`, if that is clear
     nested: bool = False  # whether several values read `Bergen, Norway` rather than `Bergen and Oslo`
+    widest: bool = False  # whether its value always closes such a run, as a country does
 
 
 @dataclass
@@ -81,7 +84,9 @@ class Style:
     def habit(self, relation: str) -> Habit:
         if relation in self.habits:
             return self.habits[relation]
-        return Habit(place=next((place for word, place in _PLACES.items() if word in relation), 1.0))
+        return Habit(
+            place=next((place for word, place in _PLACES.items() if word in relation), Habit().place)
+        )
 
     def written(self, name: str) -> str:
         if kind_of(name) == "date":
@@ -101,7 +106,7 @@ class Style:
         number, unit = self.spellings.get(name) or _plainly(amount["number"]), amount["unit"]
         if not unit:
             return number
-        if self.english and re.fullmatch(r"\d{5,30}", number):
+        if self.english and number.isdecimal() and len(number) in GROUPED:
             number = f"{int(number):,}"
         # `squareKilometres` is two words, but `kW` and `K` are symbols.
         return f"{number} {clean_relation(unit) if re.fullmatch('[a-z]{3,}([A-Z][a-z]+)*', unit) else unit}"
@@ -115,24 +120,66 @@ class Style:
             for name, words in written.items()
         }
 
+    def is_personal(self, relation: str) -> bool | None:
+        """Whether its subjects are persons, if the texts or its name tell."""
+        known = self.habit(relation).personal
+        return True if known is None and not OF_PERSONS.isdisjoint(relation.split()) else known
+
+    def is_placing(self, relation: str) -> bool:
+        """Whether texts state it with no word of its own, as in `a village in Kelby, Norway`."""
+        shares, habit = self.leads.get(relation, {}), self.habit(relation)
+        worded = any(share >= TYPICAL for word, share in shares.items() if word.isalpha())
+        bare = shares.get("^in", 0) + shares.get("^,", 0)
+        return (
+            habit.subjects >= PLACED
+            and bare >= PLACING
+            and "^," in shares
+            and not worded
+            and not habit.personal
+        )
+
+    def gives_place(self, triple: Triple) -> bool:
+        """Whether English `is in` says all that the triple does."""
+        named = triple.tail[0].isupper() and triple.tail.lower() not in NOTHING
+        return (
+            self.english and named and self.is_placing(triple.relation) and not self.gives_adjective(triple)
+        )
+
+    def gives_country(self, triple: Triple) -> bool:
+        return self.is_country(triple.tail) or self.habit(triple.relation).widest
+
+    def gives_adjective(self, triple: Triple) -> bool:
+        """`Italian` as a nationality, or as a country."""
+        modifies = self.leads.get(triple.relation, {}).get("^a+", 0) >= USUAL
+        return self.english and is_demonym(triple.tail) and (modifies or self.gives_country(triple))
+
+    def gives_noun(self, relation: str) -> bool:
+        """Whether its values follow `a`, as in `is a village`."""
+        return self.leads.get(relation, {}).get("^a", 0) >= USUAL
+
+    def is_country(self, name: str) -> bool:
+        return self.breadth(name) == len(self.broad)
+
     def breadth(self, name: str) -> int:
         return self._breadths.get(name, -1)
 
     @cached_property
     def _breadths(self) -> dict[str, int]:
-        countries = dict.fromkeys(locale_of(self.language).territories.values(), len(self.broad))
+        territories = map(without_qualifier, locale_of(self.language).territories.values())
+        countries = dict.fromkeys(territories, len(self.broad))
         return {name: at for at, name in enumerate(self.broad)} | countries
 
     def takes_article(self, name: str) -> bool:
         """Whether English puts `the` before the name."""
         known = (self.articles[key] for key in article_keys(name) if key in self.articles)
-        usual = self.english and bool(_ARTICLED.fullmatch(name))
-        return next(known, usual) and not name.lower().startswith("the ")
+        usual = self.english and usually_takes_article(name)
+        return next(known, usual) and not name.lower().startswith("the ") and " The " not in name
 
 
 def qualifier_of(name: str) -> str:
     """The last word in a name's closing bracket, if it is a common noun."""
-    return found[1] if (found := re.search(r" \((?:[^()]* )?([a-z]\w+)\)$", name)) else ""
+    word = name.removeprefix(without_qualifier(name)).strip(" ()").rpartition(" ")[2]
+    return word if word.isalnum() and word[0].islower() else ""
 
 
 def article_keys(name: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fairseq_egd.kb.labelled import Labelled, Named, Part
 from fairseq_egd.kb.triples import Triple, Triples
 
+REACH = 80  # characters, more than an opening or a closing has; a document's gaps may be far longer
 _OPENING = re.compile(r"(?:^|(?<=[.!?] ))(?P<words>(?:[^\W\d]+ ){0,5})$")
 _MIDDLE = re.compile(r"(?:['’]s)?(?: [^\W\d]+){1,7} |\w{1,12}")
 _CLOSING = re.compile(r"(?P<words>(?: ?(?!and\b)[^\W\d]+){0,4}?)(?:[.,;!。]| and\b|$)")
@@ -41,7 +42,7 @@ def clauses_of(one: Labelled) -> Iterator[Clause]:
         before, first, middle, second, after = parts[at - 1 : at + 4]
         assert isinstance(before, str) and isinstance(middle, str) and isinstance(after, str)
         assert isinstance(first, Named) and isinstance(second, Named)
-        opening, closing = _OPENING.search(before[-80:]), _CLOSING.match(after[:80])
+        opening, closing = _OPENING.search(before[-REACH:]), _CLOSING.match(after[:REACH])
         if opening and (at == 1 or opening.start()) and _MIDDLE.fullmatch(middle) and " and " not in middle:
             facts = tuple(
                 fact for fact in one.facts if {fact.head, fact.tail} == {first.entity, second.entity}

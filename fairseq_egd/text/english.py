@@ -43,9 +43,47 @@ RELATING = _words(
     control feature host hold make offer play run sell serve visit work link report sponsor fund study
     influence match attack help import export flow"""
 )
+# In a relation's name, they show that its subject may be a person.
+OF_PERSONS = _words(
+    """birth born death died spouse married child children father mother sibling relative educated education
+    occupation profession employer nationality citizenship residence gender"""
+)
 # Where spelling and sound part: `an hour`, `a university`, `an MBA`, `an 18th`.
-_AN = re.compile(r"[FHLMNRSX](?:[A-Z]{0,2}\b|\.)|(?i:hour|heir|hono|honest|8|1[18](?:\d\d)?(?!\d))")
+_AN = re.compile(
+    r"[FHLMNRSX](?:[A-Z]{0,2}\b|[^AEIOUa-z\W][A-Z]{2}\b|\.)|(?i:hour|heir|hono|honest|8|1[18](?:\d\d)?(?!\d))"
+)
 _A = re.compile(r"U(?:[A-Z]{0,3}\b|\.)|(?i:eu|ewe|onc?e\b|uk|uni(?![nmd])|u[bcfglrstv][aeiou])")
+_DEMONYM = re.compile(
+    r"[A-Z][a-z]+(?:[a-z]ian|ish|ese|ican|ean)|French|German|Dutch|Swiss|Greek|Welsh|Czech|Thai|Cuban|Kenyan"
+    r"|Israeli|Iraqi|Pakistani|Icelandic|Argentine|Saudi"
+)
+# Names of lands, waters, bodies and events that English does not write without `the`.
+_ARTICLED = re.compile(
+    r"United (?:States|Kingdom|Nations|Arab Emirates)(?: of .*)?|Netherlands|Philippines"
+    r"|U\.S\.(?:A\.)?|USA?|UK"
+    r"|(?:[A-Z\d]\S+ )+(?:Republic|Empire|Union|Islands|Mountains|Ocean|Sea|River|Association|Authority"
+    r"|Agency|Society|Institute|Committee|Commission|Foundation|Fund|Party|Army|Navy|Corps|Force|Division"
+    r"|League|Cup|Championships?|Conference|Award|Prize|War|Museum|Time Zone)(?: (?:of|for) .*| \(.*\))?"
+    r"|(?:Republic|Kingdom|Federation|University|Ministry|Department|Battle|Order|[a-z]+) of .*"
+)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d|\D*\d\d?\D+\d{4}")
+_YEAR_OR_MONTH = re.compile(r"(?:[^\W\d]+ )?\d{4}|\d{4}-\d\d")
+_EARLY_YEAR = re.compile(r"\d{3}")
+
+
+def time_preposition(relation: str, value: str) -> str:
+    """`on` for a day, `in` for a year or a month, and none for any other value."""
+    early = _EARLY_YEAR.fullmatch(value) and relation.endswith(("year", "date"))
+    return "on" if _DAY.fullmatch(value) else "in" if early or _YEAR_OR_MONTH.fullmatch(value) else ""
+
+
+def is_demonym(name: str) -> bool:
+    """Whether it looks like `Italian`. So do a few places, so ask only of a value that may be either."""
+    return bool(_DEMONYM.fullmatch(name))
+
+
+def usually_takes_article(name: str) -> bool:
+    return bool(_ARTICLED.fullmatch(name))
 
 
 def article_for(words: str) -> str:

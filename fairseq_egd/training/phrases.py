@@ -1,5 +1,6 @@
 """Finding each relation's phrases among the corpus's simplest statements."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from fairseq_egd.pairing.clauses import Clause, clauses_of
 from fairseq_egd.pairing.english_frames import AUXILIARIES, PREPOSITIONS
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED
-from fairseq_egd.text.variants import resembles
+from fairseq_egd.text.variants import STEM, resembles
 from fairseq_egd.text.words import name_words, words_of
 
 KEPT = 3  # for each relation
@@ -88,7 +89,7 @@ def _phrase(clause: Clause, head: str) -> str:
 def _merit(phrase: str, relation: str, heads: list[str], most: int, style: Style, lexicon: Lexicon) -> float:
     """0 for one that says more than the relation does, or too little."""
     words, subjects = words_of(re.sub(r"\{\w+\}", " ", phrase)), len(set(heads))
-    own = [w for w in words if len(w) > 3 and any(resembles(w, other) for other in name_words(relation))]
+    own = [w for w in words if len(w) > STEM and any(resembles(w, other) for other in name_words(relation))]
     further = [word for word in words if is_content(word, lexicon) and word not in own]
     bare = style.english and set(words) <= {*AUXILIARIES, "s", "the"}
     if bare or GENDERED.search(phrase) or not lexicon.words_for(relation).issuperset(further):
@@ -99,4 +100,4 @@ def _merit(phrase: str, relation: str, heads: list[str], most: int, style: Style
         return 0
     awkward = phrase.index("{tail}") < phrase.index("{head}") or style.english and _PLURAL.match(phrase)
     wording = OWN_WORDS * FURTHER_WORDS ** len(further) if own else 1
-    return (subjects + len(heads) ** 0.5) * wording * (AWKWARD if awkward else 1)
+    return (subjects + math.sqrt(len(heads))) * wording * (AWKWARD if awkward else 1)

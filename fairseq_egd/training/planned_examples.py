@@ -21,6 +21,7 @@ from fairseq_egd.training.reader_examples import ReaderCorpus
 
 CACHED = 100_000  # texts
 LEFT_OVER = 0.75  # scales an example's weight for each word that is still not accounted for
+HIDDEN = 0.5, 1  # shares of an example's names: in use, some of a list's are new, or all
 # Brackets, and what follows a comma: parts that a sentence can do without.
 _ASIDE = re.compile(r" ?\([^()]*\)|(?:[,;]|\s(?:and|but|where|which)(?= ))[^,;()]*?(?=[.!]?$)|,[^,;()]*,")
 
@@ -55,7 +56,7 @@ class PlannedExamples:
     def with_slots(self, pair: Pair, hide_rate: float, rng: random.Random) -> Pair:
         """A name that is hidden cannot be what the wording is chosen by."""
         (triples, parts, hideable, weight), kb = self._text(pair), self.corpus.kb
-        rate = rng.choice((0.5, 1)) if rng.random() < hide_rate else 0
+        rate = rng.choice(HIDDEN) if rng.random() < hide_rate else 0
         shown = {tail for _, relation, tail in triples if kb.is_closed_value(relation, tail)}
         for name in names_of(triples):
             if kind_of(name) == "name" and (name not in hideable or rng.random() >= rate):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise
 from statistics import fmean
 
@@ -12,7 +12,7 @@ from fairseq_egd.describe.style import Habit, Style, article_keys, qualifier_of
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import usual_pronouns
-from fairseq_egd.text.dates import date_patterns
+from fairseq_egd.text.dates import date_patterns, read_date
 from fairseq_egd.text.values import AMOUNT, is_value
 from fairseq_egd.text.words import words_of
 from fairseq_egd.training.phrases import learn_phrases
@@ -23,7 +23,13 @@ BROAD = 1000  # names
 FEWEST = 3  # names or subjects that make a habit
 CLEAR = 0.9  # the share of them that must agree
 MANY, ALWAYS = 10, 0.8  # subjects that a word is said of, and the share that makes a relation its company
-_DATED = re.compile(r"\d\D.*\d{4}|\d{4}\D.*\d")
+WIDEST = 0.95  # the share of such pairs as `Bergen, Norway` in which a country is the second
+STRAY = 0.05  # the share of persons among a relation's subjects that mislabelling explains
+KNOWN_PERSONS = 0.6  # and the share from which all are taken for persons, as many never get a pronoun
+NESTED = 3  # times as often must a comma alone part a relation's values as `and` does
+ARTICLED = 0.7  # of the names with a pattern; less than CLEAR, as writers drop articles
+_BEFORE_NAME = re.compile(r" (?:in|of|by|at|to|from|for|is) (the )?$")
+_AFTER_NAME = re.compile(r"[.,;]| \(| and | wh|$")
 
 
 def learn_style(corpus: Sequence[Labelled], lexicon: Lexicon, language: str) -> Style:
@@ -45,6 +51,7 @@ def _habits(corpus: Sequence[Labelled]) -> dict[str, Habit]:
     texts, joints = Counter[str](), Counter[tuple[str, bool]]()
     heads: dict[str, set[str]] = defaultdict(set)
     places: dict[str, list[float]] = defaultdict(lambda: [0.5])
+    sides: dict[str, list[bool]] = defaultdict(list)
     for one in corpus:
         texts.update({fact.relation for fact in one.facts})
         starts = {m.entity: m.start for m in reversed(one.mentions)}
@@ -56,16 +63,17 @@ def _habits(corpus: Sequence[Labelled]) -> dict[str, Habit]:
             for rank, (_, relation) in enumerate(sorted(facts) if len(facts) > 1 else ()):
                 places[relation].append(rank / (len(facts) - 1))
         joints.update(_joints(one))
-    pronouns, habits = usual_pronouns(corpus), {}
+        for relation, second in _sides(one):
+            sides[relation].append(second)
+    personal, habits = _personal(corpus, heads), {}
     for relation, count in sorted(texts.items()):
-        personal = [pronouns[head] != "It" for head in heads[relation] if head in pronouns]
-        clear = len(personal) >= FEWEST and max(share := fmean(personal), 1 - share) >= CLEAR
         habits[relation] = Habit(
             count,
             len(heads[relation]),
             round(fmean(places[relation]), 3),
-            share > 0.5 if clear else None,
-            joints[relation, True] >= max(FEWEST, 3 * joints[relation, False]),
+            personal.get(relation),
+            joints[relation, True] >= max(FEWEST, NESTED * joints[relation, False]),
+            len(sides[relation]) >= MANY and fmean(sides[relation]) >= WIDEST,
         )
     return habits
 
@@ -76,6 +84,30 @@ def _joints(one: Labelled) -> Iterator[tuple[str, bool]]:
         if (joint := one.text[first.end : second.start]) in (", ", " and ", ", and "):
             roles = ({fact[:2] for fact in one.facts if fact.tail == end.entity} for end in (first, second))
             yield from ((relation, joint == ", ") for _, relation in set.intersection(*roles))
+
+
+def _sides(one: Labelled) -> Iterator[tuple[str, bool]]:
+    """For two values that a comma parts: their relations, and whether each is the second one's."""
+    for pair in pairwise(one.mentions):
+        if one.text[pair[0].end : pair[1].start] == ", ":
+            for second, end in enumerate(pair):
+                yield from ((fact.relation, bool(second)) for fact in one.facts if fact.tail == end.entity)
+
+
+def _personal(corpus: Sequence[Labelled], heads: Mapping[str, set[str]]) -> dict[str, bool]:
+    """Whether a relation's subjects are persons, where their pronouns or other relations make it clear."""
+    pronouns, personal = usual_pronouns(corpus), {}
+    for relation, subjects in heads.items():
+        some = [pronouns[head] != "It" for head in subjects if head in pronouns]
+        if len(some) >= FEWEST and max(share := fmean(some), 1 - share) >= CLEAR:
+            personal[relation] = share > 0.5
+    persons = {head for head, pronoun in pronouns.items() if pronoun != "It"}
+    persons.update(*(heads[relation] for relation in personal if personal[relation]))
+    for relation, subjects in heads.items() if any(personal.values()) else ():
+        share = len(subjects & persons) / len(subjects)
+        if len(subjects) >= MANY and not STRAY < share < KNOWN_PERSONS:
+            personal.setdefault(relation, share > STRAY)
+    return personal
 
 
 def _spellings(corpus: Sequence[Labelled]) -> dict[str, str]:
@@ -100,7 +132,7 @@ def _company(corpus: Sequence[Labelled], style: Style) -> dict[str, list[str]]:
     """`Romanized as` may lead up to an alias only in texts about villages, and be false of any other."""
     uses: dict[str, dict[str, set[str]]] = defaultdict(dict)  # by word and subject: what all its texts state
     for one in corpus:
-        for facts, _, words in leads_in(one):
+        for facts, _, words, _ in leads_in(one):
             for word in words:
                 here = {fact.relation for fact in one.facts}
                 uses[word][facts[0].head] = uses[word].get(facts[0].head, here) & here
@@ -132,7 +164,8 @@ def _shortens(form: str, name: str) -> bool:
 
 def _date_pattern(corpus: Sequence[Labelled], language: str) -> str:
     written = (one.written(mention) for one in corpus for mention in one.mentions)
-    dates = (re.sub(r"(?<=\d)(st|nd|rd|th)( of)?\b", "", words) for words in written if _DATED.search(words))
+    plain = (re.sub(r"(?<=\d)(st|nd|rd|th)( of)?\b", "", words) for words in written)
+    dates = (words for words in plain if read_date(words, language))
     patterns = Counter(one for date in islice(dates, DATES) for one in sorted(date_patterns(date, language)))
     return max(
         patterns,
@@ -146,15 +179,15 @@ def _articles(corpus: Sequence[Labelled]) -> dict[str, bool]:
     uses = defaultdict(list)
     for one in corpus:
         for start, end, name in one.mentions:
-            before = re.search(
-                r" (?:in|of|by|at|to|from|for|is) (the )?$", one.text[max(0, start - 12) : start]
-            )
-            if before and re.match(r"[.,;]| \(| and | wh|$", one.text[end : end + 5]) and name[0].isupper():
+            before = _BEFORE_NAME.search(one.text, max(0, start - len(" from the ")), start)
+            if before and _AFTER_NAME.match(one.text, end) and name[0].isupper():
                 uses[name].append(bool(before[1]))
     own, alike = {name: fmean(some) > 0.5 for name, some in uses.items()}, defaultdict(list)
     for name, takes in own.items():
         for key in article_keys(name)[1:]:
             alike[key].append(takes)
-    patterns = {key: True for key, some in alike.items() if len(some) >= FEWEST and fmean(some) > 0.7}
-    differing = (name for name, takes in own.items() if takes != any(map(patterns.get, article_keys(name))))
-    return patterns | {name: own[name] for name in differing}
+    patterns = {key: True for key, some in alike.items() if len(some) >= FEWEST and fmean(some) > ARTICLED}
+    by_rule = Style(articles=patterns).takes_article
+    # Writers drop an article more often than they add one, so one text cannot overrule a pattern.
+    sure = (name for name, takes in own.items() if takes or len(uses[name]) > 1)
+    return patterns | {name: own[name] for name in sure if own[name] != by_rule(name)}

@@ -34,6 +34,18 @@ STYLE = Style(
         "employer": {"^for": 0.8, "^in": 0.2, "works": 1.0},
     },
 )
+PLACES = Style(
+    habits={
+        "type": Habit(50, 50, 0.1, personal=False),
+        "county": Habit(50, 50, 0.5),
+        "country": Habit(50, 50, 0.7, widest=True),
+        "map": Habit(20, 20, 0.8),
+        "population": Habit(50, 50, 0.9, personal=False),
+    },
+    phrases={"type": ["{head} is a {tail}"]},
+    leads={"type": {"^a": 0.9, "^is": 0.1}, "population": {"^was": 0.5, "^is": 0.5, "population": 1.0}}
+    | dict.fromkeys(("county", "country", "map"), {"^in": 0.5, "^,": 0.5}),
+)
 SUBWORDS = Subwords(train_subwords([GOOD] * 20, 400))
 
 
@@ -41,16 +53,16 @@ def believes(one):
     return dict.fromkeys(one.facts, 0.9 * ("knows" not in one.text))
 
 
-def describe(line, says, reads=believes, given=None, fast=False):
+def describe(line, says, reads=believes, given=None, fast=False, style=STYLE):
     def write(lists, how, retries=()):
         beams = (says(t) if callable(says) else says.get(format_list(t), []) for t in lists)
         return [
             [Draft(Labelled(text, (), t), 0) for text in beam] for t, beam in zip(lists, beams, strict=True)
         ]
 
-    checker = Checker(Labeller(KB, LEXICON, "en"), lambda texts: list(map(reads, texts)), STYLE)
+    checker = Checker(Labeller(KB, LEXICON, "en"), lambda texts: list(map(reads, texts)), style)
     writer = SimpleNamespace(write=write, subwords=SUBWORDS, planned=False)
-    describer = Describer(writer, checker, Phrasebook(STYLE, KB, checker, given or {}), STYLE, Search(5), 3)
+    describer = Describer(writer, checker, Phrasebook(style, KB, checker, given or {}), style, Search(5), 3)
     ((text, statuses),) = describer.describe([Request(parse_list(line))], fast)
     return text, list(statuses.values())
 
@@ -70,6 +82,7 @@ def describe(line, says, reads=believes, given=None, fast=False):
         "Ada Lind works for Oslo Mills which was born in Bergen.",
         "Ada Lind was born in Bergan and works for Oslo Mills.",
         "Ada Lind was born in Bergen Heights and works for Oslo Mills.",
+        "Ada Lind was born in Bergen and never works for Oslo Mills.",
         "",
     ],
 )
@@ -125,6 +138,45 @@ def test_what_the_best_draft_does_not_state_is_said_apart():
 
     said = describe(BOTH, {BOTH: [GOOD], WORKS: ["Ada Lind works for Oslo Mills."]}, reads)
     assert said == ("Ada Lind works for Oslo Mills and was born in Bergen.", ["verified", "fallback"])
+
+
+@pytest.mark.parametrize(
+    ("facts", "draft", "text"),
+    [
+        ("county | Fylke, country | Norway", "X is in Norway, Fylke.", "X is in Fylke, Norway."),
+        ("country | Norway, map | Norway", "X is in Norway.", "X is in Norway."),
+        ("country | United States", "X is in United States.", "X is in the United States."),
+        ("type | avenue", "X is avenue.", "X is an avenue."),
+        ("type | flowering plants", "X is a flowering plants.", "X is a flowering plant."),
+        (
+            "type | town, population | 180",
+            "X is a town. At the recent census, its population was 180.",
+            "X is a town. Its population is 180.",
+        ),
+    ],
+)
+def test_a_draft_is_mended_where_that_needs_no_new_claim(facts, draft, text):
+    line = " ; ".join(f"X | {fact}" for fact in facts.split(", "))
+    said, statuses = describe(line, lambda _: [draft], style=PLACES)
+    assert (said, set(statuses)) == (text, {"verified"})
+
+
+@pytest.mark.parametrize(
+    ("facts", "text"),
+    [
+        ("country | Norway, county | Fylke, type | town", "X is a town in Fylke, Norway."),
+        ("country | Italian, type | label", "X is an Italian label."),
+        ("type | town, mayor | Bo", "X is a town. Its mayor is Bo."),
+        ("county | Fylke, spouse | Bo", "The county of X is Fylke, and the spouse is Bo."),
+    ],
+)
+def test_phrases_say_where_a_thing_is_as_the_texts_do(facts, text):
+    assert describe(" ; ".join(f"X | {fact}" for fact in facts.split(", ")), {}, style=PLACES)[0] == text
+
+
+def test_a_triple_that_every_draft_garbles_is_said_apart():
+    says = {BOTH: [GOOD.replace("Bergen", "Bergan")], WORKS: ["Ada Lind works for Oslo Mills."]}
+    assert describe(BOTH, says)[1] == ["verified", "fallback"]
 
 
 @pytest.mark.parametrize("fast", [False, True])

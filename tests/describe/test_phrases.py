@@ -72,6 +72,20 @@ def test_phrases_join_into_sentences_and_values_into_lists(say):
     assert say("Film | writer | Bo ; Film | director | Bo") == "The writer and director of Film is Bo."
 
 
+@pytest.mark.parametrize(
+    ("facts", "text"),
+    [
+        ("type|mill, alias|Y, foundedBy|Bo", "X, also known as Y, is a mill founded by Bo."),
+        ("directedBy|Bo, writtenBy|Eva", "X was directed by Bo and written by Eva."),
+        ("knows|Bo, type|painter", "X is a painter and knows Bo."),
+        ("termEnd|1999, termStart|1995", "The term of X began in 1995 and ended in 1999."),
+        ("memberOf|Kelby Rowing Association", "X is a member of the Kelby Rowing Association."),
+    ],
+)
+def test_phrases_about_one_subject_make_one_sentence(say, facts, text):
+    assert say(" ; ".join(f"X|{fact}" for fact in facts.split(", "))) == text
+
+
 def test_a_pronoun_needs_a_fact(say):
     facts = "Ada | birthYear | 1921 ; Ada | spouse | Bo"
     assert say(facts) == "Ada was born in 1921. The spouse of Ada is Bo."

@@ -2,6 +2,7 @@ import random
 import re
 from types import SimpleNamespace
 
+from fairseq_egd.describe.style import Style
 from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.triples import Pair
@@ -41,6 +42,11 @@ def test_phrases_and_habits_come_from_the_texts():
     }
     assert STYLE.habit("birth date").place < STYLE.habit("employer").place < STYLE.habit("occupation").place
     assert STYLE.habit("employer").personal
+
+
+def test_a_style_stored_with_fewer_fields_is_still_read():
+    style = Style.from_json('{"habits": {"country": [9, 9, 0.7, null, false]}}', "en")
+    assert style.habit("country").texts == 9 and not style.habit("country").widest
 
 
 def test_the_generator_learns_neither_unstated_parts_nor_gender():
