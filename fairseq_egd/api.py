@@ -28,7 +28,7 @@ from fairseq_egd.extract.results import MIN_CONFIDENCE, Extraction, Fact
 from fairseq_egd.extract.seq2seq.beams import BeamReader
 from fairseq_egd.extract.seq2seq.extractor import Seq2SeqExtractor
 from fairseq_egd.extract.seq2seq.plain import extract_plainly
-from fairseq_egd.formats.decisions import Decision, read_decisions
+from fairseq_egd.formats.decisions import read_decisions
 from fairseq_egd.formats.options import ReadOptions
 from fairseq_egd.formats.phrase_files import checked_phrase, read_phrases
 from fairseq_egd.formats.python_files import as_paths, is_whole_kb, kb_files, named_texts, text_files
@@ -59,6 +59,8 @@ log = logging.getLogger(__name__)
 CPU_BATCH, GPU_BATCH = 1024, 8192  # inputs held at a time
 USUAL_TEXT = 200  # characters
 CLOSE = 0.5  # the likeness of a relation that is suggested for a mistyped one
+
+Paths = str | Path | Sequence[str | Path]
 
 
 class EGD:
@@ -108,7 +110,7 @@ class EGD:
         only: Literal["extract"] | None = None,
         encoder: str | None = None,
         pretrained: str | None = None,
-        decisions: str | Path | None = None,
+        decisions: Paths | None = None,
         language: str = ReadOptions.language,
         seed: int = 1,
         work: str | Path | None = None,
@@ -121,9 +123,7 @@ class EGD:
 
         if recipe not in (None, *RECIPES) or only not in (None, "extract"):
             raise UserError(f"`recipe` is one of {', '.join(RECIPES)}, and `only` can be 'extract'")
-        model, decided, folder = (
-            None if path is None else Path(path) for path in (from_model, decisions, work)
-        )
+        model, folder = (None if path is None else Path(path) for path in (from_model, work))
         start = Start(from_scratch, pretrained, model, encoder=encoder, only_extract=bool(only))
         with TemporaryDirectory() as scratch:
             sources = Sources(
@@ -132,7 +132,7 @@ class EGD:
                 options=ReadOptions(language=language),
                 seed=seed,
                 allow_ungrounded=recipe == "paper",
-                decisions=decided,
+                decisions=_paths(decisions),
             )
             train(sources, Path(out), recipe, folder, start)
         return cls.load(out)
@@ -329,13 +329,13 @@ class EGD:
         kb: Any = None,
         relations: Collection[str] | None = None,
         min_confidence: float | None = None,
-        decisions: str | Path | Sequence[Decision] | None = None,
+        decisions: Paths | None = None,
         options: ReadOptions | None = None,
         journal: Journal | None = None,
     ) -> Growth:
         """The facts that the KB lacks. Documents are paths, strings, strings by name, or a DataFrame."""
         model = self if kb is None else self.with_kb(kb, options)
-        decided = read_decisions(decisions) if isinstance(decisions, str | Path) else decisions
+        decided = read_decisions(*_paths(decisions)) if decisions else None
         read = Documents(_inputs(documents), options or self._reading)
         found = model._grower.sightings(read, model._finder(min_confidence, relations), journal)
         growth = model._grower.growth(found, decided)
@@ -414,6 +414,10 @@ class EGD:
             )
             for fact, triple in zip(facts, spelled, strict=True)
         )
+
+
+def _paths(given: Paths | None) -> tuple[Path, ...]:
+    return tuple(map(Path, [given] if isinstance(given, str | Path) else given or ()))
 
 
 def _inputs(documents: Any) -> Iterable[Path | Text]:

@@ -1,9 +1,9 @@
 import io
 import json
+import multiprocessing
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -92,16 +92,45 @@ def toy_data(sample, tmp_path_factory):
     return folder
 
 
+# What `python -m MODULE` does, with its three streams in files.
+AS_MAIN = """
+import logging, os, runpy, sys
+logging.root.handlers.clear()  # the command sets up its own
+for number, (file, mode) in enumerate(zip(streams, "rww")):
+    os.dup2((opened := open(file, mode)).fileno(), number)
+sys.stdin, sys.argv = open(0, encoding="utf-8"), line
+try:
+    runpy.run_module(line[0], run_name="__main__", alter_sys=True)
+except Exception:
+    sys.excepthook(*sys.exc_info())
+    sys.exit(1)
+"""
+
+
 @pytest.fixture(scope="session")
-def fairseq():
-    """Start `fairseq-COMMAND` with our plugin as a process, and wait for it unless `wait` is false."""
+def fairseq(tmp_path_factory):
+    """Run `fairseq-COMMAND` with our plugin as a process. Unless `wait` is set, give a function that waits.
+
+    Each is forked from one that has imported fairseq, which takes longer than most of these runs.
+    """
+    server = multiprocessing.get_context("forkserver")
+    server.set_forkserver_preload(["fairseq", "torch._dynamo"])
 
     def run(command, *arguments, stdin="", wait=True):
-        plugin = Path(fairseq_egd.__file__).parent
-        line = [sys.executable, "-m", f"fairseq_cli.{command}", *map(str, arguments), "--user-dir", plugin]
-        if not wait:
-            return subprocess.Popen(line, stdout=subprocess.DEVNULL)
-        return subprocess.run(line, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
+        plugin, folder = Path(fairseq_egd.__file__).parent, tmp_path_factory.mktemp("streams")
+        line = [f"fairseq_cli.{command}", *map(str, arguments), "--user-dir", str(plugin)]
+        streams = [folder / name for name in ("in", "out", "err")]
+        streams[0].write_text(stdin, encoding="utf-8")
+        process = server.Process(target=exec, args=(AS_MAIN, {"line": line, "streams": streams}))
+        process.start()
+
+        def finished():
+            process.join(300)
+            process.kill()
+            printed = (stream.read_text(encoding="utf-8") for stream in streams[1:])
+            return subprocess.CompletedProcess(line, process.exitcode, *printed)
+
+        return finished() if wait else finished
 
     return run
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fairseq_egd.cli.decoding import FIRST_BATCH, add_decoding_options, add_filters, batches, load_model
 from fairseq_egd.cli.reading import reading_options
+from fairseq_egd.formats.streams import is_collection
 from fairseq_egd.formats.writing import OUTPUT_FORMATS, TripleWriter
 from fairseq_egd.kb.triples import Entry
 
@@ -69,5 +70,7 @@ def _named(entries: Iterable[Entry], file: Path | None, files: int) -> Iterator[
     """Among several inputs, a row's id must also tell which one it is from."""
     for number, entry in enumerate(entries, 1):
         if files > 1 and entry.document:
-            entry = replace(entry, id=f"{file}/{entry.id}")
+            entry = replace(
+                entry, id=f"{file if not file or is_collection(file) else file.parent}/{entry.id}"
+            )
         yield replace(entry, id=f"{file}#{number}") if files > 1 and entry.id is None else entry

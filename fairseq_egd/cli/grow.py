@@ -24,19 +24,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kb", type=Path, nargs="+", action="extend", metavar="FILE", help="a newer KB than the model's")
     add("--base", metavar="IRI", help="what the IRIs of new entities start with")
     add("--review", type=Path, metavar="PAGE.html", help="write a page on which to decide the facts")
-    add("--decisions", type=Path, metavar="FILE", help="saved from that page: write only what was accepted")
+    add(
+        "--decisions",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="saved from that page: write only what was accepted; may be repeated",
+    )
     add_filters(parser)
     add_model_options(parser, "documents, or folders of them", several=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_egd.formats.decisions import read_decisions
     from fairseq_egd.grow.journal import journal_beside
     from fairseq_egd.grow.results import check_output
 
     check_output(args.out, args.base)
     _check_destinations(args)
-    decisions = read_decisions(args.decisions) if args.decisions else None
     model, options = load_model(args, [*args.file, *(args.kb or ())]), reading_options(args)
     model = model.with_kb(args.kb, options) if args.kb else model
     with args.model.open("rb") as file:
@@ -48,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
             args.file or [Path("-")],
             relations=args.relations,
             min_confidence=args.min_confidence,
-            decisions=decisions,
+            decisions=args.decisions,
             options=options,
             journal=journal,
         )
@@ -62,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _check_destinations(args: argparse.Namespace) -> None:
     """Now, and not after hours of reading."""
-    taken = [args.model, *args.file, *(args.kb or ()), *filter(None, [args.decisions])]
+    taken = [args.model, *args.file, *(args.kb or ()), *args.decisions]
     for target in filter(None, (args.out, args.review)):
         if any(target.resolve() == path.resolve() for path in taken):
             raise UserError("is another file of this command; name a new file to write", target)

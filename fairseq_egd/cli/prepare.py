@@ -25,7 +25,14 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add_corpus_options(parser, required=False)
     add = parser.add_argument
     add("--pairs", type=Path, metavar="FILE", help="true pairs of triples and text, if you have some")
-    add("--decisions", type=Path, metavar="FILE", help="saved from the page of `egd grow --review`")
+    add(
+        "--decisions",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="saved from the page of `egd grow --review`; may be repeated",
+    )
     add("--webnlg", type=Path, metavar="ZIP_OR_FOLDER", help="a WebNLG release, in place of --kb and --text")
     add("--halves", action="store_true", help="take WebNLG's KB and texts from halves that share no entry")
     add("--categories", nargs="+", default=[], metavar="NAME", help="keep only these WebNLG categories")
@@ -44,7 +51,7 @@ def sources(args: argparse.Namespace) -> Sources:
         kb=tuple(args.kb),
         text=tuple(args.text),
         pairs=args.pairs,
-        decisions=args.decisions,
+        decisions=tuple(args.decisions),
         options=reading_options(args),
         halves=args.halves,
         categories=tuple(sorted(args.categories)),

@@ -37,18 +37,24 @@ class Decision(NamedTuple):
         return None
 
 
-def read_decisions(path: str | Path) -> list[Decision]:
+def read_decisions(*paths: str | Path) -> list[Decision]:
     """Of several about one proposal, the last. A row without a decision is passed over."""
-    decisions, rows = dict[Triple, Decision](), 0
-    for number, line in Source.at(Path(path), ReadOptions.encoding).lines():
+    return list({one.proposed: one for path in paths for one in _in_file(Path(path))}.values())
+
+
+def _in_file(path: Path) -> list[Decision]:
+    decisions, rows = (
+        list[Decision](),
+        [row for row in Source.at(path, ReadOptions.encoding).lines() if row[1].strip()],
+    )
+    for number, line in rows:
         try:
-            rows += bool(line.strip())
-            decisions |= {one.proposed: one for one in _decisions(load_json(line))} if line.strip() else {}
+            decisions += _decisions(load_json(line))
         except UserError as error:
             raise UserError(str(error), path, number) from None
     if rows and not decisions:
         raise UserError('no row has a "decision"; save them from the page of `egd grow --review`', path)
-    return list(decisions.values())
+    return decisions
 
 
 def _decisions(row: Any) -> Iterator[Decision]:

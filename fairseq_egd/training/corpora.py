@@ -39,7 +39,7 @@ class Sources:
     vocab_size: int | None = None
     seed: int = 1
     allow_ungrounded: bool = False
-    decisions: Path | None = None
+    decisions: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         if (self.kb or self.text) if self.webnlg else not self.kb:
@@ -56,7 +56,7 @@ class Sources:
             "kb": self.kb,
             "text": self.text,
             "pairs": [self.pairs],
-            "decisions": [self.decisions],
+            "decisions": self.decisions,
         }
         return {role: [Path(path) for path in paths if path] for role, paths in given.items() if any(paths)}
 

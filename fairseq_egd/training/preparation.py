@@ -46,7 +46,7 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
     out = Path(out)
     _check_destination(sources, out)
     fingerprint = sources.fingerprint()
-    decisions = read_decisions(sources.decisions) if sources.decisions else []
+    decisions = read_decisions(*sources.decisions)
     corpora = read_corpora(sources)
     kb, skipped, split = corpora.kb, corpora.skipped, Counter[str]()
     names = _names(corpora)

@@ -110,6 +110,9 @@ def test_decisions_filter_the_output_and_become_examples(grow, egd, write, sampl
     page = (tmp_path / "page.html").read_text()
     assert "Hugo Lantz" in page and works["id"] not in page and born["id"] not in page
 
+    later = write("later.jsonl", [works | {"decision": "Accepted"}])
+    assert len(grow("kept.jsonl", "--decisions", decisions, "--decisions", later).rows) == 2
+
     corpora = ["--kb", sample / "kb.jsonl", "--text", sample / "texts.txt", "--max-texts", 100]
     assert egd("prepare", *corpora, "--decisions", decisions, "--out", tmp_path / "data").status == 0
     examples = {one.judged[0].relation: one.facts for one in Prepared(tmp_path / "data").decided()}

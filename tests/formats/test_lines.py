@@ -226,4 +226,4 @@ def test_a_folder_of_documents(save, caplog):
     entries = list(read_texts([save("docs/scan.pdf", "%PDF").parent]))
     texts = ["Mills", "The mill is old.", "It grinds.", "one wheel", "two stones", "Kept. Whole."]
     assert [entry.texts[0] for entry in entries] == texts and entries[1].id == "a.md#2"
-    assert "skipped files of another kind (.pdf): 1" in caplog.text
+    assert "skipped unreadable documents: 1" in caplog.text

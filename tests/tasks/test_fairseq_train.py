@@ -164,7 +164,7 @@ def test_two_ranks_stay_equal_and_resume(fairseq, toy_data, pretrained, task, ex
         ranks = [
             fairseq("train", toy_data, *flags, "--distributed-rank", rank, wait=False) for rank in (0, 1)
         ]
-        assert [rank.wait(timeout=300) for rank in ranks] == [0, 0]
+        assert [finished().returncode for finished in ranks] == [0, 0]
         return weights(folder / "checkpoint_last.pt")
 
     unbroken = on_two_ranks(tmp_path / "a")

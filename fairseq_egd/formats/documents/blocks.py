@@ -34,8 +34,6 @@ _INVISIBLE = map(ord, "\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\ufeff"
 _HYPHENS = dict.fromkeys(map(ord, "\N{HYPHEN}\N{NON-BREAKING HYPHEN}"), "-")
 _PLAIN = _LIGATURES | _HYPHENS | dict.fromkeys((*_CONTROLS, *_INVISIBLE), "")
 _SPACES = re.compile(r"\s+")
-_WINDOW = 50_000  # characters; the splitter takes quadratic time in a paragraph's quotations
-_OVERLAP = 5_000  # split again with the next window, as a sentence or a quotation may go on there
 _NEVER_LAST = PREPOSITIONS | {"a", "an", "the", "and", "or"}
 
 
@@ -48,20 +46,6 @@ def runs_on(before: str, after: str) -> bool:
     """Whether the words on either side of a line's end show that it falls inside a sentence."""
     last = "".join(before.rsplit(maxsplit=1)[-1:])
     return after.lstrip()[:1].islower() or last.endswith(",") or last in _NEVER_LAST
-
-
-def sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
-    """Those of `split_sentences`, in linear time."""
-    at = 0
-    while at < len(text):
-        stop = at + _WINDOW
-        if stop < len(text):
-            stop = text.rfind(" ", at + _WINDOW // 2, stop) + 1 or stop
-        spans = [(at + first, at + last) for first, last in split_sentences(text[at:stop], language)]
-        if stop < len(text) and (settled := [span for span in spans if span[1] < stop - _OVERLAP]):
-            spans, stop = settled, settled[-1][1]
-        yield from spans
-        at = stop
 
 
 def _parted(block: Block) -> Iterator[Block]:
@@ -92,7 +76,7 @@ def _sentences(block: Block, language: str) -> Iterator[Sentence]:
             pieces.append(piece)
             size += len(text)
     whole = "".join(texts)
-    for start, stop in sentence_spans(whole, language):
+    for start, stop in split_sentences(whole, language):
         first = pieces[bisect_right(starts, start) - 1]
         if any(map(str.isalnum, whole[start:stop])):  # not a rule of dashes, or a lone bullet
             yield Sentence(unicodedata.normalize("NFC", whole[start:stop]), first.page, first.line)
