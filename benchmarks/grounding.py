@@ -70,7 +70,9 @@ def run_pairs(args: argparse.Namespace) -> None:
             "lists": Corpus(hidden, lists),
             "halves": Corpus(hidden, lists[::2]),
             "flat": Corpus(hidden, flat=[triple for triples in lists for triple in triples]),
-        }[kind]
+        }.get(kind) or Corpus(
+            hidden, list(hidden_pairs(argparse.Namespace(**vars(args) | {"split": "train"})))
+        )
         report(kind, corpus)
         names = [] if args.ablate is None else args.ablate or [field.name for field in fields(Evidence)]
         for name in names:
@@ -120,15 +122,15 @@ def main() -> None:
     commands = parser.add_subparsers(required=True)
     pairs = commands.add_parser("pairs", help="precision and recall against hidden pairs")
     pairs.add_argument("data", type=Path, help="a WebNLG release, or a CSV file of E2E")
-    pairs.add_argument("--split", default="train", choices=["train", "dev"])
+    pairs.add_argument("--split", default="train", choices=["train", "dev", "test"])
     pairs.add_argument("--category", default="", help="only the files with this in their name")
     pairs.add_argument("--texts", type=int, help="ground only this many texts")
     pairs.add_argument(
         "--kb",
         nargs="+",
         default=["lists"],
-        choices=["lists", "halves", "flat"],
-        help="the texts' own lists, those of other entries only, or no lists",
+        choices=["lists", "halves", "flat", "train"],
+        help="the texts' own lists, those of other entries only, no lists, or the training split's",
     )
     switches = [field.name for field in fields(Evidence)]
     pairs.add_argument("--ablate", nargs="*", choices=switches, help="run again without each (default: all)")

@@ -32,12 +32,15 @@ def _sentences(document: Source, language: str) -> Iterator[Entry]:
         yield Entry(texts=(sentence.text,), id=f"{name}#{number}", document=whole)
 
 
+def is_document(source: Source, options: ReadOptions, expect: Expect = "text") -> bool:
+    """Of a file given by itself. A `.txt` file is then one text a line."""
+    plain = source.suffix in PLAIN_SUFFIXES and source.suffix != ".txt" and not options.format
+    return (source.suffix in RICH_SUFFIXES and expect != "triples") or (plain and expect == "text")
+
+
 def _file(source: Source, reader: FileReader) -> Iterator[Entry | Triple]:
-    """One given by itself. A `.txt` file is then one text a line."""
-    rich = source.suffix in RICH_SUFFIXES and reader.expect != "triples"
-    plain = source.suffix in PLAIN_SUFFIXES and source.suffix != ".txt" and reader.expect == "text"
-    is_document = rich or (plain and not reader.options.format)
-    return _sentences(source, reader.options.language) if is_document else reader.read(source)
+    whole = is_document(source, reader.options, reader.expect)
+    return _sentences(source, reader.options.language) if whole else reader.read(source)
 
 
 def _member(file: Source, reader: FileReader) -> Iterator[Entry | Triple]:

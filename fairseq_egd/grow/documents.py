@@ -11,6 +11,7 @@ from fairseq_egd.errors import UserError
 from fairseq_egd.formats.documents import PLAIN_SUFFIXES, RICH_SUFFIXES, Sentence, sentences_of
 from fairseq_egd.formats.file_reader import FileReader
 from fairseq_egd.formats.options import ReadOptions
+from fairseq_egd.formats.reading import is_document
 from fairseq_egd.formats.streams import Source, is_collection, members
 from fairseq_egd.kb.triples import Entry, clean_text
 from fairseq_egd.text.sentences import split_sentences
@@ -62,9 +63,7 @@ class Documents:
     def _of_path(self, path: Path) -> Iterator[Document]:
         if not is_collection(path):
             source = Source.at(None if str(path) == "-" else path, self._options.encoding)
-            yield from self._of_file(
-                source, whole=source.suffix in RICH_SUFFIXES + PLAIN_SUFFIXES and source.suffix != ".txt"
-            )
+            yield from self._of_file(source, is_document(source, self._options))
             return
         known, others = PLAIN_SUFFIXES + RICH_SUFFIXES + ROW_SUFFIXES, Counter[str]()
         with members(path, self._options.encoding) as files:

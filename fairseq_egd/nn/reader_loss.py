@@ -96,6 +96,8 @@ def _span_loss(text: Encoded, lessons: Sequence[Lesson]) -> tuple[Tensor, list[l
     weights = np.where(touching > 0, 1 + wanted, doubts)
     scores = text.spans.detach().cpu().numpy()
     weights[scores < IMPOSSIBLE / 2] = 0
+    # A verdict on a fact says nothing of names, and known ones alone would teach that every span is one.
+    weights[[lesson.judged is not None for lesson in lessons]] = 0
     guesses = []
     for row in np.where(touching > 0, IMPOSSIBLE, scores):
         likely = sorted(np.argwhere(row > GUESSED).tolist(), key=lambda span: -row[tuple(span)])
@@ -127,7 +129,9 @@ def _targets(reader: Reader, lessons: Sequence[Lesson], owners: np.ndarray, rewa
 
 def _coreference_loss(scores: Tensor, alike: Tensor, owner: Tensor, lessons: Sequence[Lesson]) -> Tensor:
     """Only a short form is ever joined to a name, so only those are asked about."""
-    labelled = torch.tensor([len(lesson.mentions) for lesson in lessons], device=owner.device)
+    labelled = torch.tensor(
+        [len(one.mentions) * (one.judged is None) for one in lessons], device=owner.device
+    )
     known = torch.arange(owner.shape[1], device=owner.device) < labelled[:, None]
     counted = known[:, None] & known[:, :, None] & (alike > Likeness.SAME)
     same = (owner[:, None] == owner[:, :, None]).float()

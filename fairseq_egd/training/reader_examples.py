@@ -157,7 +157,7 @@ class ReaderCorpus:
                     cells[triple] = entities[head], entities[head], numbers[relation, tail]
             stated = {cells[triple]: weight for triple, weight in weights.items() if triple in cells}
             if one.judged:
-                yield Lesson(one.text, window, mentions, stated, doubt=0.0, judged=list(cells.values()))
+                yield Lesson(one.text, window, mentions, stated, judged=list(cells.values()))
                 continue
             vouched = [
                 [numbers[relation, ""] for relation in self.kb.entities.get(name, ())] for name in entities
