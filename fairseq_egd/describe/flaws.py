@@ -21,7 +21,7 @@ _UNFINISHED = re.compile(
 _STOP = re.compile(r"[.!?] |。")
 _RELATIVE = re.compile(r",? (?:which|who|whose) [^.]*")
 _SAID_TO_BE = re.compile(r" (?:is|was) an? □(?:(?:,? and|,)? □)*$")
-_ROLE = re.compile(r" (?:is|was) (?:an?|the) (.+?) (?:of|to|for) (?:the )?")
+_ROLE = re.compile(r" (?:is|was) (?:an?|the) (.+?)(?:,| of| to| for) (?:the )?")
 _VERB = re.compile(r"\w+(?:s|ed)|are|were|ha[dv]e?|can|won|beg[au]n|became|took|made|wrote|left|fought|play")
 
 
@@ -47,6 +47,8 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
         return "a list has no end"
     if any(_is_reversed(one, *pair) for pair in pairs):
         return "a relation is reversed"
+    if any(_lists_a_subject(one, *pair) or _nests_equals(one, *pair) for pair in pairs):
+        return "two names are joined as no triple joins them"
     if any(_is_misattached(one, *pair) for pair in pairs):
         return "a clause is about the wrong name"
     genders = {GENDERS.get(fact.tail.lower()) for fact in one.facts}
@@ -111,6 +113,25 @@ def _is_reversed(one: Labelled, first: Mention, second: Mention) -> bool:
     """`X is the advisor of Y` makes X the advisor, which a reader that goes by the word may not see."""
     role = _ROLE.fullmatch(one.text, first.end, second.start)
     return role is not None and Triple(first.entity, role[1], second.entity) in one.facts
+
+
+def _lists_a_subject(one: Labelled, first: Mention, second: Mention) -> bool:
+    """`born in Kelby, Ada Lind.`: a subject among another's values, of which nothing is then said."""
+    heads, tails = ({fact[end] for fact in one.facts} for end in (0, 2))
+    listed = one.text[first.end : second.start] in (", ", " and ", ", and ")
+    unsaid = one.text.startswith((".", " and ", ", and "), second.end)
+    return listed and unsaid and first.entity in tails - heads and second.entity in heads - tails
+
+
+def _nests_equals(one: Labelled, first: Mention, second: Mention) -> bool:
+    """`in Kelby of Marwick`, for two values of one relation."""
+    roles = ({fact[:2] for fact in one.facts if fact.tail == end.entity} for end in (first, second))
+    joined = any({first.entity, second.entity} == {fact.head, fact.tail} for fact in one.facts)
+    return (
+        one.text[first.end : second.start] in (" of ", " of the ")
+        and not joined
+        and bool(set.intersection(*roles))
+    )
 
 
 def _is_misattached(one: Labelled, first: Mention, second: Mention) -> bool:

@@ -7,6 +7,7 @@ import pytest
 
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.describer import Describer, Request
+from fairseq_egd.describe.flaws import flaw_of
 from fairseq_egd.describe.ordering import learn_order, likely_orders
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.slots import filled, marked_text, marks_for
@@ -212,3 +213,25 @@ def test_the_order_is_that_of_the_texts():
     asked = parse_list("X | died | W ; Y | capital | Z ; X | born | Y")
     first = likely_orders(asked, learn_order([told] * 10))[0]
     assert [triple.relation for triple in first] == ["born", "capital", "died"]
+
+
+@pytest.mark.parametrize(
+    ("line", "draft", "flaw"),
+    [
+        (
+            f"{BORN} ; Bo Rask | child | Ada Lind",
+            "Ada Lind was born in Bergen and Bo Rask.",
+            "no triple joins",
+        ),
+        (f"{BORN} ; Bo Rask | child | Ada Lind", "Ada Lind was born in Bergen, Bo Rask.", "no triple joins"),
+        (
+            f"{BORN} ; Ada Lind | birth place | Kelby",
+            "Ada Lind was born in Kelby of Bergen.",
+            "no triple joins",
+        ),
+        (WORKS, "Ada Lind is an employer, Oslo Mills.", "reversed"),
+    ],
+)
+def test_names_that_a_draft_joins_wrongly_are_a_flaw(line, draft, flaw):
+    checker = Checker(Labeller(KB, LEXICON, "en"), lambda texts: list(map(believes, texts)), STYLE)
+    assert flaw in flaw_of(checker.locate(Labelled(draft, (), parse_list(line))), LEXICON, STYLE)
