@@ -18,6 +18,7 @@ _STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+){0,3}) \1\b")
 _UNFINISHED = re.compile(
     r"\b(?:an?|the|and|is|was|are|were|has|by|which|who|whose|where|was born)[.,;](?:\s|$)|\b[Ii]t's |\) \("
 )
+_LIST_GOES_ON = re.compile(r"(?:, (?:an? |the )?□)*,? and (?:an? |the )?□")
 _STOP = re.compile(r"[.!?] |。")
 _RELATIVE = re.compile(r",? (?:which|who|whose) [^.]*")
 _SAID_TO_BE = re.compile(r" (?:is|was) an? □(?:(?:,? and|,)? □)*$")
@@ -100,11 +101,16 @@ def _lists_unlike_values(one: Labelled, first: Mention, second: Mention) -> bool
 
 
 def _lacks_and(one: Labelled, style: Style) -> bool:
-    """`is a singer, actor.`"""
+    """`is a singer, actor.`, or two places that read as an address: `in Kelby, Marwick.`"""
     for first, second in pairwise(one.mentions):
-        if one.text[first.end : second.start] == ", " and one.text.startswith(".", second.end):
+        if one.text[first.end : second.start] == ", " and not _LIST_GOES_ON.match(
+            frame_of(one.without([(0, second.end)]))
+        ):
             roles = ({fact[:2] for fact in one.facts if fact.tail == end.entity} for end in (first, second))
-            if second.entity.islower() and set.intersection(*roles):
+            within = style.is_country(second.entity) or any(
+                fact[::2] == (first.entity, second.entity) for fact in one.facts
+            )
+            if not within and set.intersection(*roles):
                 return True
     return False
 

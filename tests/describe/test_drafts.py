@@ -229,6 +229,7 @@ def test_the_order_is_that_of_the_texts():
             "Ada Lind was born in Kelby of Bergen.",
             "no triple joins",
         ),
+        (f"{BORN} ; Ada Lind | birth place | Kelby", "Ada Lind was born in Kelby, Bergen.", "has no end"),
         (WORKS, "Ada Lind is an employer, Oslo Mills.", "reversed"),
     ],
 )
