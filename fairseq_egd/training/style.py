@@ -14,6 +14,7 @@ from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import usual_pronouns
 from fairseq_egd.text.dates import date_patterns, read_date
 from fairseq_egd.text.values import AMOUNT, is_value
+from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import words_of
 from fairseq_egd.training.phrases import learn_phrases
 
@@ -41,10 +42,25 @@ def learn_style(corpus: Sequence[Labelled], lexicon: Lexicon, language: str) -> 
     style.broad = [name for name, count in reversed(closing.most_common(BROAD)) if count > 1]
     style.qualifiers = _qualifiers(corpus)
     style.order = learn_order(one.in_text_order() for one in corpus if len(one.facts) <= LONGEST_LIST)
-    style.leads = learn_leads(corpus)
+    style.leads = _without_lone_words(learn_leads(corpus), corpus)
     style.company = _company(corpus, style)
     style.phrases = learn_phrases(corpus, style, lexicon)
     return style
+
+
+def _without_lone_words(
+    leads: dict[str, dict[str, float]], corpus: Sequence[Labelled]
+) -> dict[str, dict[str, float]]:
+    """A model gets passed around, so it keeps no word that one text alone has, but for a relation's own."""
+    texts = Counter(word for one in corpus for word in set(words_of(one.text)))
+
+    def is_kept(word: str, relation: str) -> bool:
+        return texts[word] != 1 or any(resembles(word, own) for own in words_of(relation))
+
+    return {
+        relation: {lead: share for lead, share in some.items() if is_kept(lead.removeprefix("^"), relation)}
+        for relation, some in leads.items()
+    }
 
 
 def _habits(corpus: Sequence[Labelled]) -> dict[str, Habit]:
