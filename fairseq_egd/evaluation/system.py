@@ -37,13 +37,14 @@ class Answer(NamedTuple):
 
 
 def score_answers(
-    answers: Sequence[Answer], data: str, split: str = WHOLE, java: bool = True
+    answers: Sequence[Answer], data: str, split: str = WHOLE, full: bool = True, java: bool = True
 ) -> dict[str, Any]:
     """Entries with both triples and texts are scored against them; the others by their round trips."""
     paired = [answer for answer in answers if answer.paired]
     scores: dict[str, Any] = {}
     if paired:
         scores |= {name: tally.score() for name, tally in entry_tallies(paired).items()}
+    if paired and full:
         named = corpora(paired)
         scores |= {f"chrf{ending}": chrf(corpus) for ending, corpus in named.items()}
         scores |= nested_e2e_scores(named, java)

@@ -57,7 +57,7 @@ class HardExamples:
         )
         # How often each kind is made. Those that a corpus never shows by itself get most.
         makers: dict[Maker, float] = {
-            self._listed: 0.4,
+            self._listed: 1,
             self._plain: 2,
             self._reversed: 2,
             self._asked: 1,
