@@ -184,7 +184,7 @@ class EGD:
 
     @cached_property
     def _kb(self) -> KBIndex:
-        return KBIndex(self.names.triples)
+        return self.names.index
 
     @cached_property
     def _lexicon(self) -> Lexicon:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from fairseq_egd import __version__
 from fairseq_egd.cli.decoding import add_filters, add_model_options, load_model
-from fairseq_egd.cli.reading import reading_options
+from fairseq_egd.cli.reading import add_decisions_option, reading_options
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.atomic import check_writable
 
@@ -24,14 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kb", type=Path, nargs="+", action="extend", metavar="FILE", help="a newer KB than the model's")
     add("--base", metavar="IRI", help="what the IRIs of new entities start with")
     add("--review", type=Path, metavar="PAGE.html", help="write a page on which to decide the facts")
-    add(
-        "--decisions",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="saved from that page: write only what was accepted; may be repeated",
-    )
+    add_decisions_option(parser, "write only what was accepted")
     add_filters(parser)
     add_model_options(parser, "documents, or folders of them", several=True)
 

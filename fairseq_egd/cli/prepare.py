@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from fairseq_egd.cli.reading import add_reading_options, reading_options
+from fairseq_egd.cli.reading import add_decisions_option, add_reading_options, reading_options
 from fairseq_egd.training.corpora import Sources
 
 
@@ -25,14 +25,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add_corpus_options(parser, required=False)
     add = parser.add_argument
     add("--pairs", type=Path, metavar="FILE", help="true pairs of triples and text, if you have some")
-    add(
-        "--decisions",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="saved from the page of `egd grow --review`; may be repeated",
-    )
+    add_decisions_option(parser, "examples for the reader")
     add("--webnlg", type=Path, metavar="ZIP_OR_FOLDER", help="a WebNLG release, in place of --kb and --text")
     add("--halves", action="store_true", help="take WebNLG's KB and texts from halves that share no entry")
     add("--categories", nargs="+", default=[], metavar="NAME", help="keep only these WebNLG categories")

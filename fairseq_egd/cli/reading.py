@@ -1,6 +1,7 @@
 """The options of every command that reads the user's files."""
 
 import argparse
+from pathlib import Path
 
 from fairseq_egd.formats.options import FORMATS, SPLITS, ReadOptions
 from fairseq_egd.text.column_dates import ORDERS, YEARS
@@ -76,3 +77,8 @@ def reading_options(args: argparse.Namespace) -> ReadOptions:
         args.drop_times,
         args.as_written,
     )
+
+
+def add_decisions_option(parser: argparse.ArgumentParser, purpose: str) -> None:
+    said = f"saved from the page of `egd grow --review`: {purpose}; may be repeated"
+    parser.add_argument("--decisions", type=Path, action="append", default=[], metavar="FILE", help=said)

@@ -65,7 +65,7 @@ class Chooser:
 
     @cached_property
     def _kb(self) -> KBIndex:
-        return KBIndex(self._names.triples)
+        return self._names.index
 
     def choose(self, inputs: Iterable[Entry | KnowledgeBase]) -> Iterator[Entry]:
         """A list keeps every triple that the options allow. A graph gives an entry for each subject."""

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 from fairseq_egd.kb.datatypes import unit_name
+from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.links import is_link, web_addresses
 from fairseq_egd.kb.terms import IRI, datatype_in, literal_parts, term_name, typed_like
@@ -87,6 +88,10 @@ class Names:
         facts = {part: [row[at] for row in rows] for at, part in enumerate(Triple._fields)}
         return cls(entities, relations, facts)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what was built on first use."""
+        return Names, (self._entities, self._relations, self._facts)
+
     def to_json(self) -> str:
         tables = {"entities": self._entities, "relations": self._relations, "facts": self._facts}
         return json.dumps(tables, ensure_ascii=False, separators=(",", ":"))
@@ -99,6 +104,10 @@ class Names:
     def triples(self) -> list[Triple]:
         """The distinct readable triples, sorted."""
         return list(dict.fromkeys(Triple(*self._readable_at(at)) for at in range(len(self._heads))))
+
+    @cached_property
+    def index(self) -> KBIndex:
+        return KBIndex(self.triples)
 
     @cached_property
     def relations(self) -> KeysView[str]:

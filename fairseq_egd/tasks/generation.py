@@ -132,4 +132,4 @@ class Generator:
 
 
 def _kb(model: Checkpoint) -> KBIndex:
-    return KBIndex(Names.from_json(model.names_json).triples)
+    return Names.from_json(model.names_json).index

@@ -207,9 +207,7 @@ class PassSchedule(ABC):
 
     @cached_property
     def kb(self) -> KBIndex:
-        return (
-            self._labelled.kb if self._labelled else KBIndex(Names.from_json(self.data.names_json()).triples)
-        )
+        return self._labelled.kb if self._labelled else Names.from_json(self.data.names_json()).index
 
     @cached_property
     def _swapper(self) -> NameSwapper:

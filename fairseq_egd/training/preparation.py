@@ -17,7 +17,6 @@ from fairseq_egd.formats.decisions import read_decisions
 from fairseq_egd.formats.list_lines import format_list
 from fairseq_egd.formats.prepared import json_lines
 from fairseq_egd.formats.reading import KnowledgeBase
-from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Entry, Pair, Triple, Triples, clean_text
@@ -82,7 +81,7 @@ def prepare(sources: Sources, out: str | os.PathLike[str]) -> None:
         for text, found in zip([*texts, *whole], grounding.alignments, strict=True)
     ]
     grounded = pairs[: len(texts)]
-    labeller = Labeller(KBIndex(names.triples), grounding.lexicon, language)
+    labeller = Labeller(names.index, grounding.lexicon, language)
     labelled, decided = (
         labeller.label_corpus(pairs[len(texts) :]),
         decided_examples(decisions, names, labeller, skipped),

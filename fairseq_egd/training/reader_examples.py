@@ -12,7 +12,6 @@ import numpy as np
 
 from fairseq_egd.extract.reading import token_span
 from fairseq_egd.formats.prepared import Prepared
-from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Triple
@@ -47,7 +46,7 @@ MOST_JOINED = 3  # further texts
 class ReaderCorpus:
     def __init__(self, data: Prepared) -> None:
         self.language = data.meta["source"]["language"]
-        self.kb = KBIndex(Names.from_json(data.names_json()).triples)
+        self.kb = Names.from_json(data.names_json()).index
         self.lexicon = Lexicon.from_json(data.lexicon_json())
         self.labeller = Labeller(self.kb, self.lexicon, self.language)
         if data.meta["version"] > 1:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_egd.describe.style import Style
-from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.names import Names
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint, read_checkpoint
 from fairseq_egd.nn.reader import Reader
@@ -15,7 +14,7 @@ from fairseq_egd.pairing.grounding import Lexicon
 def summary_of(path: Path) -> dict[str, Any]:
     state = read_checkpoint(path)["model"]
     model = Checkpoint.from_state_dict(state)
-    kb, lexicon = KBIndex(Names.from_json(model.names_json).triples), Lexicon.from_json(model.lexicon_json)
+    kb, lexicon = Names.from_json(model.names_json).index, Lexicon.from_json(model.lexicon_json)
     source, counts = model.corpus["source"], model.corpus["counts"]
     style = Style.from_json(model.style_json, source["language"])
     spellings = {phrase for phrases in lexicon.aliases.values() for phrase in phrases}
