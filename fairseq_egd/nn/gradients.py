@@ -17,6 +17,7 @@ from fairseq_egd.nn.reader_loss import reader_loss
 from fairseq_egd.nn.transformer import Rows, Transform, Transformer, unchanged
 
 BLOCK = 128  # rows
+FEWEST_HALVED = 6  # windows; the halves of fewer are too unequal, and one core would wait
 
 
 class Learner:
@@ -76,7 +77,8 @@ def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> li
 
     # Two Transformers keep two workers busy as they are. Any other terms are halved.
     uneven = len({term.learner for term in terms}) == 1 or any(term.of_reader for term in terms)
-    pieces = 2 if torch.get_num_threads() > 1 and uneven else 1
+    large = all(len(term.examples) >= FEWEST_HALVED for term in terms if term.of_reader)
+    pieces = 2 if torch.get_num_threads() > 1 and uneven and large else 1
     jobs = [(at, piece) for at, term in enumerate(terms) for piece in range(min(pieces, len(term.examples)))]
 
     def work(job: tuple[int, int]) -> tuple[Tensor, Tensor]:

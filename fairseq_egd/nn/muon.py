@@ -46,17 +46,17 @@ class Muon(torch.optim.Optimizer):
         mean = state["mean"].lerp_(gradient, 1 - MOMENTUM)
         squares = state["squares"].mul_(SQUARES_DECAY).addcmul_(gradient, gradient, value=1 - SQUARES_DECAY)
         correction = (1 - SQUARES_DECAY ** state["step"]) ** 0.5 / (1 - MOMENTUM ** state["step"])
-        update = (mean / squares.sqrt().add_(1e-8)).mul_(correction)
-        ahead = gradient.lerp(mean, MOMENTUM)
+        update = squares.sqrt().add_(1e-8)
+        torch.div(mean, update, out=update).mul_(correction)
         for shape, offsets in vector.matrices.items():
-            steps = orthogonalise(torch.stack(_wide_views(ahead, shape, offsets))).float()
+            ahead = torch.stack(_views(gradient, shape, offsets))
+            torch._foreach_lerp_(ahead.unbind(), _views(mean, shape, offsets), MOMENTUM)
+            steps = orthogonalise(ahead.mT).mT if shape[0] > shape[1] else orthogonalise(ahead)
             # Scaled to the size of Adam's updates, so that one learning rate serves both.
-            torch._foreach_copy_(
-                _wide_views(update, shape, offsets), (steps * (ADAM_SIZE * max(shape) ** 0.5)).unbind()
-            )
+            ahead.copy_(steps).mul_(ADAM_SIZE * max(shape) ** 0.5)
+            torch._foreach_copy_(_views(update, shape, offsets), ahead.unbind())
         return update
 
 
-def _wide_views(vector: Tensor, shape: torch.Size, offsets: list[int]) -> list[Tensor]:
-    views = [vector[at : at + shape.numel()].view(shape) for at in offsets]
-    return [view.T for view in views] if shape[0] > shape[1] else views
+def _views(vector: Tensor, shape: torch.Size, offsets: list[int]) -> list[Tensor]:
+    return [vector[at : at + shape.numel()].view(shape) for at in offsets]

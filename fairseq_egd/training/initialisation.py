@@ -10,7 +10,7 @@ from fairseq_egd.errors import UserError
 from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.nn.bert import LARGER_WIDTH, SCRATCH, default_encoder, encoder_width, fetch_encoder
 from fairseq_egd.nn.checkpoint import Checkpoint
-from fairseq_egd.nn.hardware import best_device, has_bf16
+from fairseq_egd.nn.hardware import best_device
 from fairseq_egd.nn.hub import T5_SMALL
 from fairseq_egd.nn.t5 import fetch
 from fairseq_egd.text.languages import primary
@@ -74,7 +74,7 @@ class Start:
 
     def _reader_stage(self, recipe: str, data: Prepared) -> Stage:
         counts = data.meta["counts"]
-        sized = partial(reader, counts, recipe, fast=has_bf16(best_device()))
+        sized = partial(reader, counts, recipe, gpu=_on_gpu())
         if kept := self._old and self._old.reader:
             shape = kept.encoder.shape
             stage = sized(not shape.pretrained, shape.width >= LARGER_WIDTH, halving=False)
@@ -97,15 +97,19 @@ class Start:
     def _transformer_stages(self, recipe: str, data: Prepared, networks: int) -> list[Stage]:
         texts, shape = data.meta["counts"]["texts"], self._old and self._old.shape
         if shape and shape.t5:
-            return fine_tuning(texts, networks, recipe, has_bf16(best_device()))
+            return fine_tuning(texts, networks, recipe, _on_gpu())
         if shape:
             return _with_first(RECIPES[recipe](texts, networks), lr=KEPT_GENERATOR_LR)
         pretrained = self.pretrained or (None if self.scratch or recipe == "paper" else _chosen_by(data))
         if not pretrained:
             return RECIPES[recipe](texts, networks)
         return _with_first(
-            fine_tuning(texts, networks, recipe, has_bf16(best_device())), pretrained=pretrained
+            fine_tuning(texts, networks, recipe, _on_gpu()), pretrained=pretrained
         )
+
+
+def _on_gpu() -> bool:
+    return best_device().type == "cuda"
 
 
 def _with_first(stages: list[Stage], **settings: Any) -> list[Stage]:

@@ -68,7 +68,7 @@ QUICK_WORK, BEST_WORK, T5_WORK = (
     Growth(2700, 1000, 0.3),
 )
 BEST_EFFORT, BEST_T5_PASSES = 4, 8  # times the work of `quick`, and passes, at the least
-SLOW_T5_EXAMPLES = 2800  # at most, without bf16, so that it and the reader fit in half an hour on two cores
+CPU_T5_EXAMPLES = 2800  # at most, so that it and the reader fit in half an hour on two cores
 WITH_SLOTS = 1.4  # times the examples in the same time, as each is shorter
 DUAL_SHARE = 1 / 24  # of the first stage's examples, in the dual round of `quick`
 FEWEST_EPOCHS, LONGEST_EPOCH = 4, 70_000  # examples; an interruption loses at most one epoch
@@ -80,7 +80,7 @@ FEW_TEXTS, TOO_MANY_FOR_TINY, TOO_MANY_FOR_SMALL = 10_000, 200_000, 300_000
 KEPT_GENERATOR_LR, KEPT_READER_LR = 2e-3, 5e-4
 
 READER_BYTES, AT_BYTES = 8_000_000, 4_000_000  # that the reader goes through in `quick`; more past this size
-SLOW_SHARES = {False: 0.6, True: 0.36}  # of that without bf16, by whether the encoder is the larger one
+CPU_SHARES = {False: 0.6, True: 0.36}  # of that on a CPU, by whether the encoder is the larger one
 SMALL_CORPUS = 750_000  # bytes
 MOST_PASSES, FEW_PASSAGES = 20, 500  # the reader goes over so few this often, and over more less often
 FEWEST_PASSES, SHALLOW_GAIN = 1.5, 1.35  # under the first, half of the layers make the second times as many
@@ -145,28 +145,28 @@ def paper(texts: int, networks: int) -> list[Stage]:
 RECIPES: dict[str, Callable[[int, int], list[Stage]]] = {"quick": quick, "best": best, "paper": paper}
 
 
-def fine_tuning(texts: int, networks: int, recipe: str, fast: bool) -> list[Stage]:
+def fine_tuning(texts: int, networks: int, recipe: str, gpu: bool) -> list[Stage]:
     """What `quick` and `best` become for a T5 start: a few gentle passes, as every example costs far more."""
     dual = Stage(
         "dual", "dual-egd", arch="egd_small", optimizer="adam", max_tokens=1024, lr=1e-4, dropout=0.05
     )
     examples = T5_WORK.at(texts) if recipe == "quick" else BEST_T5_PASSES * max(texts, T5_WORK.texts)
-    if recipe == "quick" and not fast and texts < FEW_TEXTS:
-        examples = min(examples, SLOW_T5_EXAMPLES)
+    if recipe == "quick" and not gpu and texts < FEW_TEXTS:
+        examples = min(examples, CPU_T5_EXAMPLES)
     first = _before(dual, examples, networks)
     first = replace(first, lr=1e-3, validate_interval=first.max_epoch)  # T5's round trips are slow
     return [first] if recipe == "quick" else [first, dual]
 
 
 def reader(
-    counts: Mapping[str, int], recipe: str, scratch: bool, larger: bool, fast: bool, halving: bool
+    counts: Mapping[str, int], recipe: str, scratch: bool, larger: bool, gpu: bool, halving: bool
 ) -> Stage:
-    """The stage that trains the reader alone, for prepared data's counts. `fast` hardware has bf16.
+    """The stage that trains the reader alone, for prepared data's counts.
 
     With `halving`, a corpus too large for the time is read more often by the encoder's lower half.
     """
     texts, passages, size = counts["texts"], counts["passages"], counts["bytes"]
-    seen = READER_BYTES * (1 if fast else SLOW_SHARES[larger]) * math.sqrt(max(1, size / AT_BYTES))
+    seen = READER_BYTES * (1 if gpu else CPU_SHARES[larger]) * math.sqrt(max(1, size / AT_BYTES))
     effort = (1 if recipe == "quick" else BEST_EFFORT) * (2 if scratch else 1)
     enough = MOST_PASSES * math.sqrt(min(1, effort * FEW_PASSAGES / passages))
     passes = max(1, min(enough, effort * seen / size))
