@@ -1,6 +1,7 @@
 """A text with the labels that the reader learns from."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import inf
 from typing import Any, NamedTuple
 
 from fairseq_egd.kb.triples import Triple, Triples
@@ -38,9 +39,13 @@ class Labelled(NamedTuple):
     def written(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]
 
+    def starts(self) -> dict[str, int]:
+        """Where each entity is first mentioned."""
+        return {mention.entity: mention.start for mention in reversed(self.mentions)}
+
     def in_text_order(self) -> Triples:
         """Each fact where the text has named both of its ends. An implied value keeps its place."""
-        starts, places, place = {m.entity: m.start for m in reversed(self.mentions)}, {}, (0, 0)
+        starts, places, place = self.starts(), {}, (0, 0)
         for fact in self.facts:
             ends = starts.get(fact.head, 0), starts.get(fact.tail, 0)
             places[fact] = place = (max(ends), -min(ends)) if fact.tail in starts else place
@@ -71,3 +76,8 @@ class Labelled(NamedTuple):
             moved = (Mention(a - end + start, b - end + start, name) for a, b, name in mentions if a >= end)
             text, mentions = text[:start] + text[end:], (*(m for m in mentions if m.end <= start), *moved)
         return self._replace(text=text, mentions=mentions)
+
+
+def in_tail_order(triples: Iterable[Triple], starts: Mapping[str, int]) -> Triples:
+    """As a seq2seq extractor writes them: by where each tail starts, and last if the text lacks it."""
+    return tuple(sorted(triples, key=lambda triple: starts.get(triple.tail, inf)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.kb.labelled import in_tail_order
 from fairseq_egd.kb.triples import Pair, Triple, Triples
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.training.rewards import Judge
@@ -46,9 +47,5 @@ def repair(
 
 def in_text_order(triples: Sequence[Triple], text: str, lexicon: Lexicon) -> Triples:
     """The extractor learns best when it can read from left to right."""
-
-    def place(triple: Triple) -> int:
-        mention = lexicon.find(triple.tail, text)
-        return mention.start if mention else len(text)
-
-    return tuple(sorted(triples, key=place) if len(triples) > 1 else triples)
+    tails = {triple.tail for triple in triples} if len(triples) > 1 else ()
+    return in_tail_order(triples, {tail: at.start for tail in tails if (at := lexicon.find(tail, text))})

@@ -13,8 +13,8 @@ from fairseq_egd.extract.seq2seq.mentions import places_of
 from fairseq_egd.extract.seq2seq.negation import is_denied
 from fairseq_egd.extract.seq2seq.passages import passages
 from fairseq_egd.kb.index import KBIndex
-from fairseq_egd.kb.labelled import Labelled
-from fairseq_egd.kb.triples import Triple, Triples, clean_text, names_of
+from fairseq_egd.kb.labelled import Labelled, in_tail_order
+from fairseq_egd.kb.triples import Triple, clean_text, names_of
 from fairseq_egd.nn.reader import Settings
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.text.mentions import Span
@@ -55,13 +55,9 @@ class Seq2SeqExtractor:
 
     def weigh(self, texts: Sequence[Labelled]) -> list[dict[Triple, float]]:
         """The chance of writing each of a text's facts, and of what else it would write of their names."""
-
-        def in_order(one: Labelled) -> Triples:
-            starts = {mention.entity: mention.start for mention in reversed(one.mentions)}
-            return tuple(sorted(one.facts, key=lambda fact: starts.get(fact.tail, len(one.text))))
-
+        lists = [in_tail_order(one.facts, one.starts()) for one in texts]
         plain = [clean_text(one.text) for one in texts]
-        forced, weighed = self._beam_reader.read_back(plain, list(map(in_order, texts))), []
+        forced, weighed = self._beam_reader.read_back(plain, lists), []
         for one, given, beam in zip(texts, forced, self._beam_reader.read(plain), strict=True):
             names, best = set(names_of(one.facts)), beam[0].chances if beam else {}
             free = {triple: chance for triple, chance in best.items() if names.issuperset(triple[::2])}
