@@ -21,6 +21,7 @@ from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.terms import term_name
 from fairseq_egd.kb.triples import Entry, Triple, clean_entity, clean_relation
 from fairseq_egd.kb.vocabularies import IS_A, TOOK_PLACE, WAS_A
+from fairseq_egd.text.dates import iso_year
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,6 @@ SAME_DIGITS = 3  # of a measure that survive converting it from another unit
 ADVICE = "give a file with their rdfs:label triples beside this one"
 _STRING = re.compile(r'".*"(?:@[\w-]+)?')
 _MEASURE = re.compile(r'"(-?\d+\.\d+(?:[eE]\d+)?)"\^\^<.*#double>')
-_DATED = re.compile(r"(\d{4})-\d\d")
 _TIME_WORDS = re.compile(r"\b(?:year|date|day|time|of)\b")
 
 
@@ -175,7 +175,7 @@ def _keys(name: str, relation: bool = False) -> list[str]:
 def _without_repeats(facts: list[Said]) -> list[Said]:
     """Marks a year beside its own date, a value given twice or within another, and any `as of`."""
     wanted = [fact.readable for fact in facts if not fact.unwanted]
-    dates = {(_event(relation), day[1]) for _, relation, tail in wanted if (day := _DATED.match(tail))}
+    dates = {(_event(relation), year) for _, relation, tail in wanted if (year := iso_year(tail))}
     kinds = {tail.casefold() for _, relation, tail in wanted if relation in (IS_A, WAS_A)}
     within = {(relation, part) for _, relation, tail in wanted for part in tail.split(", ")[1:]}
     seen, marked = set(), []

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from decimal import Decimal
 
 import regex
 
@@ -13,7 +12,7 @@ from fairseq_egd.pairing.reader_labels import Labeller
 from fairseq_egd.text.mentions import Likeness, likeness, overlap
 from fairseq_egd.text.numbers import find_numbers, is_below_zero
 from fairseq_egd.text.units import unit_at
-from fairseq_egd.text.values import AMOUNT
+from fairseq_egd.text.values import AMOUNT, value_of
 from fairseq_egd.text.words import is_number, name_words
 
 LONGEST_WORD = 40  # characters, so that a search need not cover the whole text
@@ -101,9 +100,9 @@ def _has_its_value(mention: Mention, one: Labelled, labeller: Labeller) -> bool:
     number = next((number for number in numbers if overlap(number, mention)), None)
     if not amount or not number or amount["number"].count(".") > 1:
         return True
-    unit, (digits, *more) = unit_at(text, number.end, language), name_words(amount["number"])
+    unit, given = unit_at(text, number.end, language), value_of(mention.entity)
     value = -abs(number.value) if is_below_zero(text, (unit or number).end) else number.value
-    if not more and is_number(digits) and "," not in digits and value != Decimal(digits):
+    if len(name_words(amount["number"])) == 1 and given not in (None, value):
         return False
     if not unit:
         return True

@@ -1,29 +1,23 @@
 """How the user's texts write names and values, and what they say first. A model keeps this."""
 
-import datetime
 import json
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from decimal import Decimal, InvalidOperation
 from functools import cached_property
 from typing import NamedTuple
 
-from babel.dates import format_date
-
 from fairseq_egd.describe.name_phrases import NOTHING
 from fairseq_egd.kb.triples import Triple, clean_relation
-from fairseq_egd.text.dates import write_date
+from fairseq_egd.text.dates import reworded_day, reworded_month
 from fairseq_egd.text.english import OF_PERSONS, is_demonym, usually_takes_article
 from fairseq_egd.text.languages import locale_of, primary
 from fairseq_egd.text.mentions import without_qualifier
-from fairseq_egd.text.numbers import plain
+from fairseq_egd.text.numbers import plainly, with_commas
 from fairseq_egd.text.values import AMOUNT, kind_of
 
 TYPICAL = 0.25  # the share of a relation's statements from which a word is typical of it
 PLACING = 0.6  # the share of them with only `in` or a comma before the value, from which it just says where
-GROUPED = range(5, 31)  # digits that English parts by commas: `1500` reads well without, and more are a code
 USUAL = 0.5  # the share from which a relation's values are taken to stand in one way
 PLACED = 10  # subjects; fewer may lack a word of their own by chance
 
@@ -89,25 +83,19 @@ class Style:
         )
 
     def written(self, name: str) -> str:
-        if kind_of(name) == "date":
-            with suppress(ValueError):  # no such day
-                day = datetime.date.fromisoformat(name)
-                if self.date:
-                    return write_date(day, self.date, self.language)
-                return format_date(day, "long", locale_of(self.language))
-        month = re.fullmatch(r"([12]\d{3})-(0[1-9]|1[0-2])", name)
-        if month and int(month[2]) != (int(month[1]) + 1) % 100:  # `2004-05` may be a season
-            day = datetime.date(int(month[1]), int(month[2]), 1)
-            return format_date(day, "LLLL y", locale_of(self.language))
+        if kind_of(name) == "date" and (day := reworded_day(name, self.date, self.language)):
+            return day
+        if month := reworded_month(name, self.language):
+            return month
         amount = AMOUNT.fullmatch(name)
         if not amount:
             bare = without_qualifier(name) if qualifier_of(name) in self.qualifiers else name
             return self.spellings.get(name, bare)
-        number, unit = self.spellings.get(name) or _plainly(amount["number"]), amount["unit"]
+        number, unit = self.spellings.get(name) or plainly(amount["number"]), amount["unit"]
         if not unit:
             return number
-        if self.english and number.isdecimal() and len(number) in GROUPED:
-            number = f"{int(number):,}"
+        if self.english:
+            number = with_commas(number)
         # `squareKilometres` is two words, but `kW` and `K` are symbols.
         return f"{number} {clean_relation(unit) if re.fullmatch('[a-z]{3,}([A-Z][a-z]+)*', unit) else unit}"
 
@@ -189,11 +177,3 @@ def article_keys(name: str) -> list[str]:
         return [name]
     opening = [f"{words[0]} of *"] if words[1] == "of" else [f"* {words[-1]}", f"{words[0]} *"]
     return [name, *opening]
-
-
-def _plainly(number: str) -> str:
-    """Without a final `.0` or an exponent, which only a database writes."""
-    with suppress(InvalidOperation):
-        if re.search(r"\.0$|[eE][-+]?\d\d?$", number):
-            return plain(Decimal(number))
-    return number

@@ -1,7 +1,6 @@
 """Varying labelled texts in ways that suit any language, so that the reader goes by wording, not names."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,6 +8,7 @@ from fairseq_egd.kb.index import TYPICAL, KBIndex
 from fairseq_egd.kb.labelled import Labelled, Part
 from fairseq_egd.pairing.invented_names import Inventors
 from fairseq_egd.pairing.value_swapping import redraw_digits
+from fairseq_egd.text.dates import YEAR
 from fairseq_egd.text.mentions import Likeness, likeness, without_qualifier
 from fairseq_egd.text.sentences import space_after
 from fairseq_egd.text.values import is_value
@@ -47,7 +47,7 @@ class Variation:
         if rng.random() >= INVENTED and (players := self.players(role)):
             return rng.choice(players)
         if is_value(words):
-            return redraw_digits(words, rng) if not re.search(r"\b[12]\d{3}\b", words) else words
+            return words if YEAR.search(words) else redraw_digits(words, rng)
         name = self._inventors.for_name(words).name(rng)
         if is_unspaced(words):
             return name.partition(" ")[0]

@@ -13,6 +13,7 @@ from fairseq_egd.pairing.augmentation import Variation, initials
 from fairseq_egd.pairing.clauses import Clause, clauses_of
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import usual_pronouns
+from fairseq_egd.text.dates import YEAR
 from fairseq_egd.text.languages import primary
 from fairseq_egd.text.values import is_value
 from fairseq_egd.text.words import words_of
@@ -274,9 +275,7 @@ class HardExamples:
 
     def _other_number(self, clause: Clause, rng: random.Random) -> Labelled:
         for _ in range(TRIES):
-            if re.fullmatch(r"[\d.,]+", clause.second.words) and not re.fullmatch(
-                r"[12]\d{3}", clause.second.words
-            ):
+            if re.fullmatch(r"[\d.,]+", clause.second.words) and not YEAR.fullmatch(clause.second.words):
                 return self._plain(
                     clause._replace(second=clause.second._replace(words=english.a_number(rng))), rng
                 )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled, Mention
@@ -14,7 +14,7 @@ from fairseq_egd.text.dates import read_date
 from fairseq_egd.text.mentions import Span, acronyms, loose_mention, overlap, without_qualifier
 from fairseq_egd.text.name_finder import CONTENT
 from fairseq_egd.text.numbers import find_numbers
-from fairseq_egd.text.values import as_amount
+from fairseq_egd.text.values import as_amount, value_of
 from fairseq_egd.text.words import is_number, name_words, spans_of, words_of
 
 # Where grounding accounts for this much of a text, it is believed about what the text leaves out too, and
@@ -108,7 +108,7 @@ class Labeller:
         if day := read_date(name, self.language):
             dates = self.lexicon.find_all(day.isoformat(), text)
             return next((at[:2] for at in dates if sheet.is_free(at)), None)
-        if (value := _value_of(name)) is not None:
+        if (value := value_of(name)) is not None:
             numbers = filter(sheet.is_free, find_numbers(text, self.language, self.lexicon.decimal_comma))
             slack = ROUNDING * abs(value) if loosely and (value % 1 or value > LAST_YEAR) else 0
             return next((one[:2] for one in numbers if abs(abs(one.value) - abs(value)) <= slack), None)
@@ -167,13 +167,6 @@ def _unpadded(mention: Mention, text: str) -> Mention:
         ):
             return mention._replace(end=mention.start + len(first))
     return mention
-
-
-def _value_of(name: str) -> Decimal | None:
-    try:
-        return Decimal(name_words(amount.number)[0]) if (amount := as_amount(name)) else None
-    except InvalidOperation:  # a version
-        return None
 
 
 class _Sheet:

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,12 +13,39 @@ from fairseq_egd.text.languages import locale_of
 from fairseq_egd.text.words import spans_of
 
 ISO = "{y}-{MM}-{dd}"
+YEAR = re.compile(r"\b[12]\d{3}\b")  # where nothing but its digits tells that a number is one
+_ISO_MONTH = re.compile(rf"({YEAR.pattern})-(0[1-9]|1[0-2])")
+_ISO_OPENING = re.compile(r"(\d{4})-\d\d")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d|\D*\d\d?\D+\d{4}")
+_YEAR_OR_MONTH = re.compile(r"(?:[^\W\d]+ )?\d{4}|\d{4}-\d\d")
+_EARLY_YEAR = re.compile(r"\d{3}")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)(?: of)?\b")
 _NUMERIC = re.compile(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]\d{4}(?!\d)")
 _IN_FIGURES = re.compile(rf"{_NUMERIC.pattern}|(?<!\d)\d{{4}}-\d\d-\d\d(?!\d)")
 _FIELDS = ("y", "MMMM", "MMM", "MM", "dd", "M", "d")  # as in Unicode's date patterns
 LONGEST = 40  # characters
 WORD_COUNTS = range(3, 6)  # from `3 May 1983` to `3 de mayo de 1983`
 REACH = len("31.12.1999")
+
+
+def looks_like_day(value: str) -> bool:
+    """By its shape alone, which needs no language."""
+    return bool(_DAY.fullmatch(value))
+
+
+def looks_like_year_or_month(value: str, early: bool = False) -> bool:
+    """`early` lets three digits be a year."""
+    return bool(_YEAR_OR_MONTH.fullmatch(value) or early and _EARLY_YEAR.fullmatch(value))
+
+
+def iso_year(value: str) -> str | None:
+    """The year of a value that opens as `1983-05` does."""
+    return opening[1] if (opening := _ISO_OPENING.match(value)) else None
+
+
+def without_ordinals(written: str) -> str:
+    """`3 May` for `3rd of May`."""
+    return _ORDINAL.sub("", written)
 
 
 def whole_date(span: tuple[int, int], text: str) -> tuple[int, int]:
@@ -90,6 +118,24 @@ def date_patterns(written: str, language: str) -> set[str]:
 
 def write_date(day: datetime.date, pattern: str, language: str) -> str:
     return pattern.format_map(_fields(day, language))
+
+
+def reworded_day(iso: str, pattern: str, language: str) -> str | None:
+    """By the pattern, or without one as the language usually writes a day."""
+    with suppress(ValueError):  # no such day
+        day = datetime.date.fromisoformat(iso)
+        return (
+            write_date(day, pattern, language) if pattern else format_date(day, "long", locale_of(language))
+        )
+    return None
+
+
+def reworded_month(iso: str, language: str) -> str | None:
+    """`May 1983` for `1983-05`. None for any other value, and for `2004-05`, which may be a season."""
+    month = _ISO_MONTH.fullmatch(iso)
+    if not month or int(month[2]) == (int(month[1]) + 1) % 100:
+        return None
+    return format_date(datetime.date(int(month[1]), int(month[2]), 1), "LLLL y", locale_of(language))
 
 
 def _fields(day: datetime.date, language: str) -> dict[str, str]:

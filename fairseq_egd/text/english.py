@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from fairseq_egd.text.dates import looks_like_day, looks_like_year_or_month
+
 
 def _words(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -66,15 +68,13 @@ _ARTICLED = re.compile(
     r"|League|Cup|Championships?|Conference|Award|Prize|War|Museum|Time Zone)(?: (?:of|for) .*| \(.*\))?"
     r"|(?:Republic|Kingdom|Federation|University|Ministry|Department|Battle|Order|[a-z]+) of .*"
 )
-_DAY = re.compile(r"\d{4}-\d\d-\d\d|\D*\d\d?\D+\d{4}")
-_YEAR_OR_MONTH = re.compile(r"(?:[^\W\d]+ )?\d{4}|\d{4}-\d\d")
-_EARLY_YEAR = re.compile(r"\d{3}")
 
 
 def time_preposition(relation: str, value: str) -> str:
     """`on` for a day, `in` for a year or a month, and none for any other value."""
-    early = _EARLY_YEAR.fullmatch(value) and relation.endswith(("year", "date"))
-    return "on" if _DAY.fullmatch(value) else "in" if early or _YEAR_OR_MONTH.fullmatch(value) else ""
+    if looks_like_day(value):
+        return "on"
+    return "in" if looks_like_year_or_month(value, early=relation.endswith(("year", "date"))) else ""
 
 
 def is_demonym(name: str) -> bool:

@@ -1,7 +1,8 @@
 """Numbers as texts write them: `-1,202.5`, `12 400`, `2.5 million`, `three hundred and twelve`."""
 
 from collections.abc import Iterator
-from decimal import Decimal
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -13,10 +14,12 @@ from fairseq_egd.text.languages import locale_of, primary
 from fairseq_egd.text.words import fold
 
 MOST_WORDS = 12  # of a number that is spelled out
+GROUPED = range(5, 31)  # digits that English parts by commas: `1500` reads well without, and more are a code
 _DIGITS = regex.compile(
     r"(?<![\d.,]|[\p{Ll}\p{Lu}])(?:(?<![^\s(\[:=])[-−])?"
     r"(?:\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*(?:[eE][-+]?\d\d?\b)?)"
 )
+_AS_STORED = regex.compile(r"\.0$|[eE][-+]?\d\d?$")
 _BELOW_ZERO = regex.compile(r"\)? below (?:(?:the )?sea level|zero|freezing)\b")
 _LETTERS = regex.compile(r"\p{L}+(?:-\p{L}+)*")
 
@@ -31,6 +34,19 @@ def plain(value: Decimal) -> str:
     """Without an exponent or needless zeros."""
     digits = f"{value:f}"
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def plainly(number: str) -> str:
+    """Without a final `.0` or an exponent, which only a database writes. Any other stays as it is."""
+    with suppress(InvalidOperation):
+        if _AS_STORED.search(number):
+            return plain(Decimal(number))
+    return number
+
+
+def with_commas(number: str) -> str:
+    """A long whole number as English writes it."""
+    return f"{int(number):,}" if number.isdecimal() and len(number) in GROUPED else number
 
 
 def is_below_zero(text: str, at: int) -> bool:

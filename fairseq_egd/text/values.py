@@ -1,9 +1,11 @@
 """Telling a KB's dates and amounts from its names."""
 
 import re
+from decimal import Decimal, InvalidOperation
 from typing import Literal, NamedTuple
 
 from fairseq_egd.text.numerals import NUMERAL, readings
+from fairseq_egd.text.words import name_words
 
 Kind = Literal["date", "number", "name"]
 
@@ -27,6 +29,14 @@ def kind_of(name: str) -> Kind:
 def as_amount(name: str) -> Amount | None:
     match = AMOUNT.fullmatch(name) or _SHORT_UNIT.fullmatch(name)
     return Amount(match["number"], match["unit"], "(" in name) if match else None
+
+
+def value_of(name: str) -> Decimal | None:
+    """The number that an amount opens with."""
+    try:
+        return Decimal(name_words(amount.number)[0]) if (amount := as_amount(name)) else None
+    except InvalidOperation:  # a version
+        return None
 
 
 def as_quantity(name: str) -> tuple[str, str, str] | None:

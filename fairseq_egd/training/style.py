@@ -12,7 +12,7 @@ from fairseq_egd.describe.style import Habit, Style, article_keys, qualifier_of
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import usual_pronouns
-from fairseq_egd.text.dates import date_patterns, read_date
+from fairseq_egd.text.dates import date_patterns, read_date, without_ordinals
 from fairseq_egd.text.values import AMOUNT, is_value
 from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import words_of
@@ -180,8 +180,7 @@ def _shortens(form: str, name: str) -> bool:
 
 def _date_pattern(corpus: Sequence[Labelled], language: str) -> str:
     written = (one.written(mention) for one in corpus for mention in one.mentions)
-    plain = (re.sub(r"(?<=\d)(st|nd|rd|th)( of)?\b", "", words) for words in written)
-    dates = (words for words in plain if read_date(words, language))
+    dates = (words for words in map(without_ordinals, written) if read_date(words, language))
     patterns = Counter(one for date in islice(dates, DATES) for one in sorted(date_patterns(date, language)))
     return max(
         patterns,
