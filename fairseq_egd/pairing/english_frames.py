@@ -4,7 +4,6 @@ import random
 
 AUXILIARIES = ("is", "was", "are", "were", "can", "will")
 HAVE = ("has", "have", "had")
-PREPOSITIONS = ("of", "by", "in", "to", "at", "for", "from", "with", "on", "as")
 PRONOUNS = ("He", "She", "It")
 TITLES = {"He": ("Mr. ", "Mr ", "Dr. "), "She": ("Ms. ", "Ms ", "Mrs. ", "Dr. ")}
 

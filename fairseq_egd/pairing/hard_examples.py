@@ -14,6 +14,7 @@ from fairseq_egd.pairing.clauses import Clause, clauses_of
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import usual_pronouns
 from fairseq_egd.text.dates import YEAR
+from fairseq_egd.text.english import LINKING_PREPOSITIONS
 from fairseq_egd.text.languages import primary
 from fairseq_egd.text.values import is_value
 from fairseq_egd.text.words import words_of
@@ -51,7 +52,7 @@ class HardExamples:
         self._relations = sorted(set(variation.kb.usages) - set(lexicon.flags))
         self._pronouns = usual_pronouns(corpus)
         telling = lexicon.telling.union(word for relation in self._relations for word in words_of(relation))
-        telling -= {*english.PREPOSITIONS, *english.AUXILIARIES, *english.HAVE, "a", "and", "or", "about"}
+        telling -= {*LINKING_PREPOSITIONS, *english.AUXILIARIES, *english.HAVE, "a", "and", "or", "about"}
         self._unrelated, self._relatives = (
             [phrase for phrase in phrases if telling.isdisjoint(words_of(phrase))] or ["and"]
             for phrases in (english.UNRELATED, english.RELATIVES)
@@ -97,7 +98,7 @@ class HardExamples:
         facts, words = (Triple(head.entity, relation, tail.entity),), relation.split()
         if words[0] in (*english.AUXILIARIES, *english.HAVE):
             return Clause("", head, f" {relation} ", tail, "", facts)
-        if words[-1] in english.PREPOSITIONS or words[0].endswith("ed"):
+        if words[-1] in LINKING_PREPOSITIONS or words[0].endswith("ed"):
             return Clause("", head, f" is {relation} ", tail, "", facts)
         forms = [(f"The {relation} of ", head, " is ", tail), ("", tail, f" is the {relation} of ", head)]
         forms += [("", head, f"'s {relation} is ", tail), ("", head, f" has the {relation} ", tail)]
@@ -220,7 +221,7 @@ class HardExamples:
     def _contrasted(self, clause: Clause, rng: random.Random) -> Labelled:
         instead, last = rng.choice(english.INSTEAD), clause.middle.split()[-1]
         joint = f"{'' if instead[0] == ',' else ' '}{instead} " + f"{last} " * (
-            last in english.PREPOSITIONS and rng.random() < OPTIONAL
+            last in LINKING_PREPOSITIONS and rng.random() < OPTIONAL
         )
         return _text([*clause.parts(), joint, self._other(clause, clause.second, rng), "."], clause.facts)
 

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fairseq_egd.kb.labelled import Labelled, Mention
-from fairseq_egd.pairing.english_frames import PREPOSITIONS, PRONOUNS
+from fairseq_egd.pairing.english_frames import PRONOUNS
+from fairseq_egd.text.english import LINKING_PREPOSITIONS
 from fairseq_egd.text.mentions import overlap
 
 GENDERED = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]im|[Hh]is|[Hh]er|himself|herself|hers)\b")
 GENDERS = {"male": "He", "man": "He", "female": "She", "woman": "She"}  # values that give one
 _OPENING = re.compile(rf"[.!] ({'|'.join(PRONOUNS)}) [^.]*$")
-_OWNED = re.compile(rf" (?!(?:{'|'.join(PREPOSITIONS)}|an?|the|and)\b)\w")
+_OWNED = re.compile(rf" (?!(?:{'|'.join(LINKING_PREPOSITIONS)}|an?|the|and)\b)\w")
 
 
 def usual_pronouns(corpus: Sequence[Labelled]) -> dict[str, str]:

@@ -16,9 +16,10 @@ FUNCTION_WORDS = _words(
     and also both as well too is are was were be been being has have had having s of in on at to by for from
     with within into one another other such including located situated can he she his her him"""
 )
-PREPOSITIONS = _words(
-    """of by in to at for from with on as into after before near under over within about against between
-    through"""
+# They only link words. The others mean something themselves: `near` may state a relation.
+LINKING_PREPOSITIONS = ("of", "by", "in", "to", "at", "for", "from", "with", "on", "as")
+PREPOSITIONS = _words("into after before near under over within about against between through").union(
+    LINKING_PREPOSITIONS
 )
 # One of these before a value takes back the plain statement.
 HEDGES = _words(

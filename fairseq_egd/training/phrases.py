@@ -11,9 +11,10 @@ from fairseq_egd.describe.slots import fillable
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.pairing.clauses import Clause, clauses_of
-from fairseq_egd.pairing.english_frames import AUXILIARIES, PREPOSITIONS
+from fairseq_egd.pairing.english_frames import AUXILIARIES
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED
+from fairseq_egd.text.english import LINKING_PREPOSITIONS
 from fairseq_egd.text.variants import STEM, resembles
 from fairseq_egd.text.words import name_words, words_of
 
@@ -23,7 +24,9 @@ OWN_WORDS = 2.0  # how much more a phrase counts if it has a word of the relatio
 FURTHER_WORDS = 0.2  # and how much less for each other beside it: the `musical` of `musical genre`
 AWKWARD = 0.3  # if it cannot follow another about its head, or wants a plural one
 RIVAL = 4  # a phrase without content is another relation's if that has it this many times as often
-_WHOLE_VERB = re.compile(rf" (?:{'|'.join(AUXILIARIES)}) (?:.*\b(?:{'|'.join(PREPOSITIONS)}) (?:the )?|an? )")
+_WHOLE_VERB = re.compile(
+    rf" (?:{'|'.join(AUXILIARIES)}) (?:.*\b(?:{'|'.join(LINKING_PREPOSITIONS)}) (?:the )?|an? )"
+)
 _PLURAL = re.compile(r"\{head\} (?!also|later)(?:are|were|\w*[^\Wsd]) ")
 _GOING_ON = re.compile(r",| (?:and|in|on|from|who|which|that) ")
 
