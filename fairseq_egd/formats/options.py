@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from fairseq_egd.text.languages import primary
+
 Expect = Literal["triples", "text", "any"]
 
 FORMATS = ("lines", "jsonl", "json", "csv", "tsv", "nt", "nq", "ttl", "trig", "xml", "bagel")
@@ -32,4 +34,4 @@ class ReadOptions:
 
     def speaks(self, tag: str) -> bool:
         """Whether a language tag is the chosen language, regions aside."""
-        return tag.lower().partition("-")[0] == self.language.lower().partition("-")[0]
+        return primary(tag) == primary(self.language)

@@ -11,7 +11,8 @@ from fairseq_egd.formats.headers import PARTS, columns_of, declares_relation, la
 from fairseq_egd.formats.layouts import SAMPLED, holds_relations
 from fairseq_egd.formats.options import ReadOptions
 from fairseq_egd.formats.rdf_tables import resource_in
-from fairseq_egd.kb.terms import iri, literal, literal_parts, term_name
+from fairseq_egd.kb.labels import text_of
+from fairseq_egd.kb.terms import iri, literal, literal_parts, suffix_for, term_name
 from fairseq_egd.kb.wikibase import ITEM
 from fairseq_egd.text.column_dates import without_padding
 
@@ -46,7 +47,7 @@ def _term(bound: Any) -> str:
     value, language, datatype = str(bound["value"]), bound.get("xml:lang"), bound.get("datatype")
     if bound["type"] in ("uri", "bnode"):
         return iri(value) if bound["type"] == "uri" else f"_:{value}"
-    return literal(value, f"@{language}" if language else f"^^{iri(datatype)}" if datatype else "")
+    return literal(value, suffix_for(language, datatype and iri(datatype)))
 
 
 def as_plain_table(
@@ -83,7 +84,7 @@ def as_plain_table(
             if not resource_in(cells[own]):
                 cells[own] = cells[at] or cells[own]
             elif cells[at] not in ("", term_name(cells[own]), written[own]):  # the service repeats a bare id
-                language = (literal_parts(written[at]) or ("", ""))[1].removeprefix("@")
+                language = text_of(written[at])[1]
                 labels[cells[own]] = str(
                     cells[at] if options.speaks(language) else labels.get(cells[own], cells[at])
                 )

@@ -15,7 +15,7 @@ from fairseq_egd.formats.rdf_documents import parse_document
 from fairseq_egd.formats.streams import Source
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.statements import add_statements
-from fairseq_egd.kb.terms import SCHEME, iri, literal, whole_characters
+from fairseq_egd.kb.terms import SCHEME, iri, literal, suffix_for, whole_characters
 from fairseq_egd.kb.triples import Triple
 
 _DIGEST_BYTES = 6  # enough that no two of a million files are likely to share a base
@@ -58,8 +58,8 @@ class RdfReader:
 
         def spell(node: Any) -> str:
             if type(node) is rdflib.Literal:
-                datatype = f"^^{absolute(str(node.datatype))}" if node.datatype else ""
-                return literal(whole_characters(node), f"@{node.language}" if node.language else datatype)
+                datatype = absolute(str(node.datatype)) if node.datatype else None
+                return literal(whole_characters(node), suffix_for(node.language, datatype))
             return blank_node(str(node)) if type(node) is rdflib.BNode else absolute(str(node))
 
         def add(head: Any, relation: Any, tail: Any) -> None:

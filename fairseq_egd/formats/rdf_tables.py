@@ -8,7 +8,7 @@ from functools import partial
 
 from fairseq_egd.formats.options import ReadOptions
 from fairseq_egd.formats.streams import Source
-from fairseq_egd.kb.terms import IRI, iri, literal, literal_parts
+from fairseq_egd.kb.terms import IRI, iri, language_in, literal, literal_parts
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.kb.vocabularies import LABELS, NAMES, OTHER_LABELS, SURNAMES
 from fairseq_egd.kb.wikibase import use_of
@@ -62,7 +62,7 @@ def take_labels(triples: Sequence[Triple], options: ReadOptions, labels: dict[st
     for head, relation, tail in triples if naming else ():
         if relation in naming:
             value, suffix = literal_parts(tail) or (tail, "")
-            if not suffix.startswith("@") or options.speaks(suffix[1:]):
+            if not (tag := language_in(suffix)) or options.speaks(tag):
                 labels.setdefault(head, value)
                 labels.setdefault(resource_in(head) or head, value)  # it may get its brackets later
     return [triple for triple in triples if triple.relation not in naming]

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from fairseq_egd.kb.terms import literal_parts, page_title
+from fairseq_egd.kb.terms import language_in, literal_parts, page_title
 from fairseq_egd.kb.triples import Triple, clean_entity
 from fairseq_egd.kb.vocabularies import DISAMBIGUATION, GIVEN_NAMES, LABELS, NAMES, SURNAMES
 from fairseq_egd.text.languages import primary
@@ -41,7 +41,7 @@ def text_of(term: str) -> tuple[str, str]:
     if term.startswith(("<", "_:")):
         return "", ""
     value, suffix = literal_parts(term) or (term, "")
-    return value, suffix[1:] if suffix.startswith("@") else ""
+    return value, language_in(suffix)
 
 
 class _Candidate(NamedTuple):

@@ -48,6 +48,16 @@ def literal_parts(term: str) -> tuple[str, str] | None:
     return (unescaped(parts[1]), parts[2] or "") if parts else None
 
 
+def suffix_for(language: str | None, datatype: str | None) -> str:
+    """What follows a literal's value. `datatype` is a term, and a language wins over it."""
+    return f"@{language}" if language else f"^^{datatype}" if datatype else ""
+
+
+def language_in(suffix: str) -> str:
+    """The language tag in what follows a literal's value, if that gives one."""
+    return suffix[1:] if suffix.startswith("@") else ""
+
+
 def datatype_in(suffix: str) -> str:
     """The address of the datatype in what follows a literal's value, if that gives one."""
     if suffix.startswith("^^xsd:"):

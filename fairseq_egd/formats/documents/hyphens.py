@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from fairseq_egd.formats.documents.blocks import spelled_out
 from fairseq_egd.text.english import FUNCTION_WORDS, lemmas
+from fairseq_egd.text.languages import primary
 
 BROKEN_WORD = re.compile(r"(?<=\w)[-\N{HYPHEN}\N{SOFT HYPHEN}]$")
 UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Thai, Japanese, Chinese
@@ -29,7 +30,7 @@ class Unwrapper:
     """Decides by how the document spells the word elsewhere, then by the word's shape and a dictionary."""
 
     def __init__(self, paragraphs: Sequence[Sequence[str]], language: str) -> None:
-        self._english = language.lower().partition("-")[0] == "en"
+        self._english = primary(language) == "en"
         self._seen: Counter[str] = Counter()
         self._breaks = []
         for lines in paragraphs:
