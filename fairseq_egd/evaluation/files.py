@@ -13,7 +13,7 @@ from fairseq_egd.formats.file_reader import SUFFIX_FORMATS
 from fairseq_egd.formats.list_lines import JSON_START, parse_list
 from fairseq_egd.formats.reading import ReadOptions, read_entries
 from fairseq_egd.formats.rows import as_triple, entry_from_row, load_json
-from fairseq_egd.formats.streams import Source, is_collection
+from fairseq_egd.formats.streams import Source, file_at, is_collection
 from fairseq_egd.kb.triples import Entry, Triple, Triples, clean_text, readable, with_bracketed_iris
 
 
@@ -56,7 +56,7 @@ def _format(path: Path, options: ReadOptions) -> str:
 
 
 def _lines(path: Path, options: ReadOptions) -> list[str]:
-    source = Source.at(None if str(path) == "-" else path, options.encoding)
+    source = Source.at(file_at(path), options.encoding)
     return [line.strip() for _, line in source.lines()]
 
 

@@ -1,6 +1,7 @@
 """A table's cells, whether they came from CSV, a workbook or a query's results."""
 
 import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fairseq_egd.errors import UserError
@@ -28,6 +29,11 @@ class Grid(NamedTuple):
     verbatim: bool = False  # our own output, whose names are already as the KB spells them
     query: bool = False  # SPARQL results whose first row is the variables, and whose cells are RDF terms
 
+    def rows_below(self, at: int) -> list[Row]:
+        """Those under the header at this place, without its repeats, which joined files have."""
+        header = self.rows[at].cells
+        return [row for row in self.rows[at + 1 :] if row.cells != header]
+
 
 class UnknownLayout(UserError):
     """The table as a whole is not of a kind that is read, as against having a bad row."""
@@ -46,3 +52,12 @@ def check_width(row: Row, width: int, name: str) -> None:
 
 def padded(row: Row, width: int) -> list[str]:
     return row.cells + [""] * (width - len(row.cells))
+
+
+def filled_cells(rows: Sequence[Row], at: int) -> list[str]:
+    """Of one column."""
+    return [row.cells[at] for row in rows if at < len(row.cells) and row.cells[at]]
+
+
+def mostly(fits: Callable[[str], object], cells: Sequence[str]) -> bool:
+    return sum(bool(fits(cell)) for cell in cells) > len(cells) / 2

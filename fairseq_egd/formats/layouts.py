@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fairseq_egd.formats.grids import Grid, Row, UnknownLayout
+from fairseq_egd.formats.grids import Grid, Row, UnknownLayout, filled_cells, mostly
 from fairseq_egd.formats.headers import (
     PARTS,
     Columns,
@@ -59,31 +59,21 @@ def layout_of(grid: Grid, expect: Expect) -> Layout:
 
 
 def _below(grid: Grid, at: int, columns: Columns) -> Layout:
-    header = grid.rows[at].cells
-    rows = [row for row in grid.rows[at + 1 :] if row.cells != header]  # joined files repeat it
-    return Layout(header, columns, at, rows)
-
-
-def _column(rows: Sequence[Row], at: int) -> list[str]:
-    return [row.cells[at] for row in rows if at < len(row.cells) and row.cells[at]]
-
-
-def _mostly(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
-    return sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells) / 2
+    return Layout(grid.rows[at].cells, columns, at, grid.rows_below(at))
 
 
 def holds_relations(rows: Sequence[Row], at: int) -> bool:
     """Whether a column's cells are spelled as relations are, rather than as names or values."""
-    cells = _column(rows[:SAMPLED], at)
-    return _mostly(_RELATION, [term_name(f"<{c.strip('<>')}>") if "://" in c else c for c in cells])
+    cells = filled_cells(rows[:SAMPLED], at)
+    return mostly(_RELATION.fullmatch, [term_name(f"<{c.strip('<>')}>") if "://" in c else c for c in cells])
 
 
 def _check_relation(layout: Layout, name: str, line: int) -> None:
     """An edge list's weight, time or direction is no relation."""
     at = layout.columns.get("relation")
     word = heading(layout.header[at]) if layout.header and at is not None else ""
-    cells = [] if at is None else _column(layout.rows[:SAMPLED], at)
-    is_detail = _EDGE_DETAIL.fullmatch(word) or _mostly(_MEASURE, cells) or layout.rows and not cells
+    cells = [] if at is None else filled_cells(layout.rows[:SAMPLED], at)
+    is_detail = _EDGE_DETAIL.fullmatch(word) or mostly(_MEASURE.fullmatch, cells) or layout.rows and not cells
     if at is None or not declares_relation(word) and (is_detail or not word and _links_heads(layout, cells)):
         held = f" (expected one, but found {cells[0][:40]!r})" if cells else ""
         advice = "add one headed relation" if layout.header else ADVICE
@@ -92,8 +82,8 @@ def _check_relation(layout: Layout, name: str, line: int) -> None:
 
 def _links_heads(layout: Layout, middle: Sequence[str]) -> bool:
     """Whether rows without a header are `source, target, weight`."""
-    heads, tails = (_column(layout.rows[:SAMPLED], layout.columns[part]) for part in ("head", "tail"))
-    return _mostly(_MEASURE, tails) and len({*middle} & {*heads}) > len({*middle}) / 2
+    heads, tails = (filled_cells(layout.rows[:SAMPLED], layout.columns[part]) for part in ("head", "tail"))
+    return mostly(_MEASURE.fullmatch, tails) and len({*middle} & {*heads}) > len({*middle}) / 2
 
 
 def _without_known_header(grid: Grid, expect: Expect) -> Layout:
@@ -116,7 +106,7 @@ def _without_known_header(grid: Grid, expect: Expect) -> Layout:
     columns = dict(zip(PARTS, filled, strict=True))
     shown = " | ".join(first.cells[at] for at in filled)
     if headed.rows and _stands_alone(first, headed.rows):
-        relations = _column(headed.rows, filled[1])
+        relations = filled_cells(headed.rows, filled[1])
         repeated = len(set(relations)) < len(relations)
         if grid.query or _is_header(first, headed.rows, filled, says_relation, repeated):
             if not says_relation and not holds_relations(headed.rows, filled[1]):
@@ -158,7 +148,7 @@ def _is_header(
 
     if not is_worded(first):
         return False
-    if says_relation or all("://" in cell for cell in _column(rows, filled[0])):
+    if says_relation or all("://" in cell for cell in filled_cells(rows, filled[0])):
         return True
     if repeated and not any(map(is_worded, rows)):
         return True

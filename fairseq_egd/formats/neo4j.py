@@ -91,9 +91,7 @@ class Neo4jReader:
             raise UnknownLayout("no column holds a relation; add one headed :TYPE", grid.name, line)
         self._skipped.update(["title rows"] * at)
         nodes = []
-        for row in grid.rows[at + 1 :]:
-            if row.cells == header:
-                continue
+        for row in grid.rows_below(at):
             check_width(row, len(header), grid.name)
             filled = [pair for pair in zip(fields, padded(row, len(header)), strict=False) if pair[1]]
             given = {field.kind: Node(field.space, str(cell)) for field, cell in filled}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fairseq_egd.errors import UserError
-from fairseq_egd.formats.grids import Exact, Grid, Row, check_width, padded
+from fairseq_egd.formats.grids import Exact, Grid, Row, check_width, filled_cells, mostly, padded
 from fairseq_egd.formats.headers import PARTS, columns_of, declares_relation, lacks_a_part, part_named
 from fairseq_egd.formats.layouts import SAMPLED, holds_relations
 from fairseq_egd.formats.options import ReadOptions
@@ -67,9 +67,7 @@ def as_plain_table(
     kept = [at for at in range(len(header)) if at not in labelled and at not in aliases]
     subject = next((at for at in kept if header[at]), 0)
     rows = [Row(line, _headings([stems.get(at, variables[at]) for at in kept], kept.index(subject)))]
-    for row in grid.rows[start + 1 :]:
-        if row.cells == header:
-            continue
+    for row in grid.rows_below(start):
         check_width(row, len(header), grid.name)
         written = padded(row, len(header))
         cells = [_value(cell, grid.query) for cell in written]
@@ -112,8 +110,7 @@ def _is_results(
 
 
 def _holds_resources(rows: Sequence[Row], at: int) -> bool:
-    cells = [row.cells[at] for row in rows if at < len(row.cells) and row.cells[at]]
-    return sum(bool(resource_in(cell)) for cell in cells) > len(cells) / 2
+    return mostly(resource_in, filled_cells(rows, at))
 
 
 def _value(cell: str, query: bool) -> str:

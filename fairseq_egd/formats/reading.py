@@ -12,7 +12,7 @@ from fairseq_egd.formats.documents import PLAIN_SUFFIXES, RICH_SUFFIXES, sentenc
 from fairseq_egd.formats.file_reader import SUFFIX_FORMATS, FileReader, check_length
 from fairseq_egd.formats.grids import UnknownLayout
 from fairseq_egd.formats.options import Expect, ReadOptions
-from fairseq_egd.formats.streams import Source, is_collection, members
+from fairseq_egd.formats.streams import Source, check_holds, file_at, is_collection, members
 from fairseq_egd.formats.webnlg import is_release, read_files, split_files
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.triples import Entry, Triple, clean_entity, with_bracketed_iris
@@ -65,8 +65,7 @@ def _collection(path: Path, reader: FileReader, split: str) -> Iterator[Entry | 
         known = [*documents, *((".jsonl", ".ndjson") if reader.expect == "text" else SUFFIX_FORMATS)]
         if reader.expect == "text" and not any(file.suffix in known for file in files):
             known += _TABLE_SUFFIXES  # beside documents, a table is more likely about them than one of them
-        if not any(file.suffix in known for file in files):
-            raise UserError(f"holds no file ending in {', '.join(known)}", path)
+        check_holds(path, files, known)
         for file in files:
             if file.suffix in documents:
                 try:
@@ -81,7 +80,7 @@ def _collection(path: Path, reader: FileReader, split: str) -> Iterator[Entry | 
 
 
 def _records(path: str | Path | None, reader: FileReader, split: str) -> Iterator[Entry | Triple]:
-    file = None if path is None or str(path) == "-" else Path(path)
+    file = file_at(path)
     source = Source.at(file, reader.options.encoding)
     for record in _collection(file, reader, split) if file and is_collection(file) else _file(source, reader):
         if isinstance(record, Triple):

@@ -6,7 +6,7 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -112,6 +112,16 @@ class Source:
             return ""
         with closing(self._decoded(_OPENING_CHARACTERS)) as lines:  # type: ignore[type-var]
             return next((line.strip() for _, line in lines if line.strip()), "")
+
+
+def file_at(path: str | Path | None) -> Path | None:
+    """None for standard input, which is `-` or no path at all."""
+    return None if path is None or str(path) == "-" else Path(path)
+
+
+def check_holds(path: Path, files: Sequence[Source], suffixes: Sequence[str]) -> None:
+    if not any(file.suffix in suffixes for file in files):
+        raise UserError(f"holds no file ending in {', '.join(suffixes)}", path)
 
 
 def is_collection(path: Path) -> bool:

@@ -12,7 +12,7 @@ from fairseq_egd.formats.documents import PLAIN_SUFFIXES, RICH_SUFFIXES, Sentenc
 from fairseq_egd.formats.file_reader import FileReader
 from fairseq_egd.formats.options import ReadOptions
 from fairseq_egd.formats.reading import is_document
-from fairseq_egd.formats.streams import Source, is_collection, members
+from fairseq_egd.formats.streams import Source, check_holds, file_at, is_collection, members
 from fairseq_egd.kb.triples import Entry, clean_text
 from fairseq_egd.text.sentences import split_sentences
 
@@ -62,13 +62,12 @@ class Documents:
 
     def _of_path(self, path: Path) -> Iterator[Document]:
         if not is_collection(path):
-            source = Source.at(None if str(path) == "-" else path, self._options.encoding)
+            source = Source.at(file_at(path), self._options.encoding)
             yield from self._of_file(source, is_document(source, self._options))
             return
         known, others = PLAIN_SUFFIXES + RICH_SUFFIXES + ROW_SUFFIXES, Counter[str]()
         with members(path, self._options.encoding) as files:
-            if not any(file.suffix in known for file in files):
-                raise UserError(f"holds no file ending in {', '.join(known)}", path)
+            check_holds(path, files, known)
             for file in files:
                 if file.suffix in known:
                     yield from self._of_file(file, whole=file.suffix not in ROW_SUFFIXES)

@@ -11,7 +11,7 @@ from fairseq_egd.formats.list_lines import JSON_START, parse_list
 from fairseq_egd.formats.reading import ReadOptions, read_entries
 from fairseq_egd.formats.rows import entry_from_row, load_json
 from fairseq_egd.formats.slots import BagelRecord, parse_slots, read_bagel
-from fairseq_egd.formats.streams import Source, is_collection
+from fairseq_egd.formats.streams import Source, file_at, is_collection
 from fairseq_egd.kb.triples import Entry, Triple, clean_entity, clean_relation, clean_text, readable
 from fairseq_egd.planner.trees import Act, Item
 from fairseq_egd.planner.words import placeholder
@@ -99,7 +99,7 @@ def _bagel_example(record: BagelRecord) -> Example:
 
 def _format(path: str | Path | None, options: ReadOptions) -> tuple[Source, str]:
     """BAGEL and lines of acts are read here, as triples cannot hold all they say; the rest is "other"."""
-    file = None if path is None or str(path) == "-" else Path(path)
+    file = file_at(path)
     source = Source.at(file, options.encoding)
     if (file and is_collection(file)) or source.suffix in SUFFIX_FORMATS:
         return source, "other"
