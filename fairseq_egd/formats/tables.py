@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from fairseq_egd.errors import UserError
-from fairseq_egd.formats.delimited import read_grid
 from fairseq_egd.formats.gathered import Gathered
-from fairseq_egd.formats.grids import FORMULA_START, Grid, Row, UnknownLayout, check_width, padded, plain_cell
+from fairseq_egd.formats.grids import Grid, Row, UnknownLayout, check_width, padded
 from fairseq_egd.formats.headers import PARTS, find_header, heading, is_edge_list
 from fairseq_egd.formats.layouts import Layout, layout_of
 from fairseq_egd.formats.neo4j import Neo4jReader, neo4j_header
@@ -16,12 +15,8 @@ from fairseq_egd.formats.options import Expect, ReadOptions
 from fairseq_egd.formats.query_results import as_plain_table
 from fairseq_egd.formats.rdf_tables import as_ntriples, is_rdf, take_labels
 from fairseq_egd.formats.slots import parse_slots, slot_triples
-from fairseq_egd.formats.streams import Source
 from fairseq_egd.formats.table_values import Cell, plain_values
-from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.triples import Entry, Triple, Triples
-
-__all__ = ["FORMULA_START", "TableReader", "plain_cell", "read_table"]
 
 log = logging.getLogger(__name__)
 
@@ -180,11 +175,3 @@ def _meaning_representations(layout: Layout, rows: list[Row], name: str) -> Iter
             raise UserError(str(error), name, row.line) from None
         records[record][1].extend(_texts_and_id(layout, row)[0])
     return (Entry(triples, tuple(texts)) for triples, texts in records.values())
-
-
-def read_table(source: Source, usual: str, expect: Expect, skipped: Counter[str]) -> Iterator[Entry | Triple]:
-    """Read one table by itself, whose delimiter is probably `usual`."""
-    gathered, rest = Gathered(ReadOptions()), KnowledgeBase(skipped=skipped)
-    yield from TableReader(ReadOptions(), expect, skipped, gathered).read(read_grid(source, usual))
-    gathered.add_to(rest, blank_nodes=False)
-    yield from rest.flat

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TextIO
 from urllib.parse import quote
 
-from fairseq_egd.formats.tables import FORMULA_START
+from fairseq_egd.formats.grids import FORMULA_START
 from fairseq_egd.kb.datatypes import XSD, is_valid
 from fairseq_egd.kb.terms import (
     BLANK,

@@ -3,14 +3,11 @@
 import csv
 import io
 import random
-from collections import Counter
 
 import pytest
 
 from fairseq_egd.formats.reading import read_entries
 from fairseq_egd.formats.slots import parse_slots
-from fairseq_egd.formats.streams import Source
-from fairseq_egd.formats.tables import read_table
 from fairseq_egd.kb.triples import Entry, Triple
 
 FACTS = [Triple("Zoë", "city", "Wheeler, Texas"), Triple("Zoë", "size", "1.5"), Triple("Bo", "city", "Köln")]
@@ -133,11 +130,6 @@ def test_what_surrounds_records_is_counted(kb_of):
     assert kb.lists == [(("Ann", "size", "2"),), (("Bo", "size", "3"),)]
     assert kb.skipped == {"title rows": 1, "rows of totals": 1, "cells in a column without a heading": 2}
     assert len(kb_of("a.csv", "name,seat\nShell,London\nTotal,Paris\n").lists) == 2
-
-
-def test_one_table_by_itself(save):
-    source = Source.at(save("a.csv", "source,relation,target\na,b,c\n"), "utf-8")
-    assert list(read_table(source, ",", "triples", Counter())) == [("a", "b", "c")]
 
 
 @pytest.mark.parametrize(
