@@ -106,11 +106,10 @@ def _lacks_and(one: Labelled, style: Style) -> bool:
         if one.text[first.end : second.start] == ", " and not _LIST_GOES_ON.match(
             frame_of(one.without([(0, second.end)]))
         ):
-            roles = ({fact[:2] for fact in one.facts if fact.tail == end.entity} for end in (first, second))
             within = style.is_country(second.entity) or any(
                 fact[::2] == (first.entity, second.entity) for fact in one.facts
             )
-            if not within and set.intersection(*roles):
+            if not within and one.shared_roles(first.entity, second.entity):
                 return True
     return False
 
@@ -131,12 +130,11 @@ def _lists_a_subject(one: Labelled, first: Mention, second: Mention) -> bool:
 
 def _nests_equals(one: Labelled, first: Mention, second: Mention) -> bool:
     """`in Kelby of Marwick`, for two values of one relation."""
-    roles = ({fact[:2] for fact in one.facts if fact.tail == end.entity} for end in (first, second))
-    joined = any({first.entity, second.entity} == {fact.head, fact.tail} for fact in one.facts)
+    joined = one.facts_between(first.entity, second.entity)
     return (
         one.text[first.end : second.start] in (" of ", " of the ")
         and not joined
-        and bool(set.intersection(*roles))
+        and bool(one.shared_roles(first.entity, second.entity))
     )
 
 
@@ -145,5 +143,5 @@ def _is_misattached(one: Labelled, first: Mention, second: Mention) -> bool:
     up_to = frame_of(one.without([(first.end, len(one.text))]))
     if _SAID_TO_BE.search(up_to) and one.text.startswith(" who ", first.end):
         return False
-    joined = any({first.entity, second.entity} == {fact.head, fact.tail} for fact in one.facts)
+    joined = one.facts_between(first.entity, second.entity)
     return not joined and bool(_RELATIVE.fullmatch(one.text, first.end, second.start))

@@ -36,14 +36,7 @@ def free_words(one: Labelled) -> list[Word]:
 
 def allowance(triples: Triples, lexicon: Lexicon) -> Counter[str]:
     """For each word, of how many heads' relations it may be a part of the statement."""
-    uses = {
-        (word, head, relation)
-        for head, relation, tail in triples
-        # A name's words also come back alone: a unit, or the `airport` of `Kelby Airport`.
-        for word in lexicon.words_for(relation, tail).union(
-            word for word in name_words(head) + name_words(tail) if not is_number(word)
-        )
-    }
+    uses = {(word, *triple[:2]) for triple in triples for word in lexicon.words_stating(triple)}
     return Counter(word for word, _, _ in uses)
 
 

@@ -39,6 +39,15 @@ class Labelled(NamedTuple):
     def written(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]
 
+    def facts_between(self, first: str, second: str) -> Triples:
+        """In either direction."""
+        return tuple(fact for fact in self.facts if {fact.head, fact.tail} == {first, second})
+
+    def shared_roles(self, first: str, second: str) -> set[tuple[str, str]]:
+        """Each head and relation of which both are values."""
+        roles = ({fact[:2] for fact in self.facts if fact.tail == end} for end in (first, second))
+        return set.intersection(*roles)
+
     def starts(self) -> dict[str, int]:
         """Where each entity is first mentioned."""
         return {mention.entity: mention.start for mention in reversed(self.mentions)}

@@ -44,9 +44,7 @@ def clauses_of(one: Labelled) -> Iterator[Clause]:
         assert isinstance(first, Named) and isinstance(second, Named)
         opening, closing = _OPENING.search(before[-REACH:]), _CLOSING.match(after[:REACH])
         if opening and (at == 1 or opening.start()) and _MIDDLE.fullmatch(middle) and " and " not in middle:
-            facts = tuple(
-                fact for fact in one.facts if {fact.head, fact.tail} == {first.entity, second.entity}
-            )
+            facts = one.facts_between(first.entity, second.entity)
             last = at + 4 == len(parts)
             if facts and first.entity != second.entity and (last or after.strip()):
                 # Words that lead on to a third mention are no part of this statement.

@@ -90,6 +90,6 @@ def _verdict(candidate: Candidate, one: Labelled, kb: KBIndex) -> tuple[bool, fl
     triple = Triple(entity(head, head_span), relation, entity(tail, tail_span))
     if triple in one.facts or candidate.linked.triple in one.facts:
         return True, CONFIRMED
-    linked = any({fact.head, fact.tail} == {triple.head, triple.tail} for fact in one.facts)
+    linked = one.facts_between(triple.head, triple.tail)
     vouched = linked or relation in kb.entities.get(triple.head, ()) and triple.tail in kb.entities
     return False, 1.0 if vouched else DOUBT

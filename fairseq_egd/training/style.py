@@ -98,8 +98,8 @@ def _joints(one: Labelled) -> Iterator[tuple[str, bool]]:
     """For two values of a relation side by side: whether a comma alone parts them."""
     for first, second in pairwise(one.mentions):
         if (joint := one.text[first.end : second.start]) in (", ", " and ", ", and "):
-            roles = ({fact[:2] for fact in one.facts if fact.tail == end.entity} for end in (first, second))
-            yield from ((relation, joint == ", ") for _, relation in set.intersection(*roles))
+            roles = one.shared_roles(first.entity, second.entity)
+            yield from ((relation, joint == ", ") for _, relation in roles)
 
 
 def _sides(one: Labelled) -> Iterator[tuple[str, bool]]:

@@ -70,20 +70,22 @@ class Lexicon(NameFinder):
         `mentions` are those of the triples' names, if they have been found already.
         """
         words, spans = words_and_spans(text)
-        worded: set[str] = set()
+        worded = {word for triple in triples for word in self.words_stating(triple)}
         if mentions is None:
             names = {name for triple in triples for name in triple[::2]}
             mentions = (mention for name in names for mention in self.find_all(name, text))
         named = {at for mention in mentions for at in range(mention.start, mention.end)}
-        for head, relation, tail in triples:
-            worded.update(self.words_for(relation, tail))
-            # A name's words also come back alone: a surname, a unit.
-            worded.update(word for word in name_words(head) + name_words(tail) if not is_number(word))
         return [
             text[start:end]
             for word, (start, end) in zip(words, spans, strict=True)
             if start not in named and word not in worded and self.content(word) >= CONTENT
         ]
+
+    def words_stating(self, triple: Triple) -> set[str]:
+        """Its relation's words and its names', which also come back alone: a surname, a unit."""
+        head, relation, tail = triple
+        named = (word for word in name_words(head) + name_words(tail) if not is_number(word))
+        return self.words_for(relation, tail).union(named)
 
     def words_for(self, relation: str, value: str = "") -> set[str]:
         """The folded words with which texts state a relation, or this value of a flag."""
