@@ -4,10 +4,19 @@ from decimal import Decimal
 
 import pytest
 
-from fairseq_egd.text.dates import date_patterns, find_dates, puts_month_first, read_date, write_date
+from fairseq_egd.text.dates import (
+    date_patterns,
+    find_dates,
+    puts_month_first,
+    read_date,
+    reworded_day,
+    reworded_month,
+    write_date,
+)
 from fairseq_egd.text.mentions import Likeness, likeness, with_full_stop
-from fairseq_egd.text.numbers import find_numbers, plain
+from fairseq_egd.text.numbers import find_numbers, plain, plainly
 from fairseq_egd.text.units import unit_at
+from fairseq_egd.text.values import value_of
 
 
 @pytest.mark.parametrize(
@@ -105,3 +114,22 @@ def test_short_forms_and_abbreviations():
 )
 def test_dates_are_found_whole(text, dates):
     assert [text[start:end] for start, end in find_dates(text, "en")] == dates
+
+
+def test_only_a_real_day_or_month_is_reworded():
+    assert reworded_day("1983-05-03", "", "en") == "May 3, 1983"
+    assert reworded_day("1983-05-03", "{d} {MMMM} {y}", "de") == "3 Mai 1983"
+    assert reworded_day("1983-02-30", "", "en") is None
+    assert [reworded_month(iso, "en") for iso in ("1983-05", "2004-05", "1983-13")] == [
+        "May 1983",
+        None,
+        None,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "value"),
+    [("12.0", "12", 12), ("1.5e3", "1500", 1500), ("-1,200", "-1,200", -1200), ("1.2.0", "1.2.0", None)],
+)
+def test_a_stored_number_is_written_plainly_and_has_a_value(name, written, value):
+    assert (plainly(name), value_of(name)) == (written, value)
