@@ -15,11 +15,13 @@ from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
 
 PLUGIN = Path(fairseq_egd.__file__).parent
 GPU = torch.cuda.is_available()
+QUIET = "--disable-validation --log-format json --log-interval 100000 --distributed-world-size 1"
 
-# Both sides start this way. cuDNN attention plans anew for every shape, which would handicap stock fairseq.
+# Both sides start this way, with our settings for `malloc` and cuDNN, which help stock fairseq as much.
 LAUNCHER = """
 import argparse, sys, torch
-torch.backends.cuda.enable_cudnn_sdp(False)
+from fairseq_egd.nn.process import tune_for_training
+tune_for_training()
 torch.serialization.add_safe_globals([argparse.Namespace])
 from fairseq_cli.{command} import cli_main
 for _ in range({repeats}):

@@ -17,17 +17,21 @@ from fairseq_egd.formats.reading import read_entries
 from fairseq_egd.kb.triples import Entry
 
 
-def score(model: EGD, entries: list[Entry]) -> dict[str, float]:
-    said = list(model.describe_all(entries))
-    statuses = Counter(status for description in said for status in description.statuses)
+def f1_of(model: EGD, entries: list[Entry]) -> float:
     found = model.extract_all(entry.texts[0] for entry in entries)
     extracted, wanted = (
         [tuple(map(model.names.readable, one.triples)) for one in side] for side in (found, entries)
     )
+    return triple_tallies(extracted, wanted)["f1"].score()
+
+
+def score(model: EGD, entries: list[Entry]) -> dict[str, float]:
+    said = list(model.describe_all(entries))
+    statuses = Counter(status for description in said for status in description.statuses)
     return {
         "entries": len(entries),
         "bleu": bleu([one.text for one in said], [entry.texts for entry in entries]).score(),
-        "f1": triple_tallies(extracted, wanted)["f1"].score(),
+        "f1": f1_of(model, entries),
         "fallback": statuses["fallback"] / statuses.total(),
     }
 
