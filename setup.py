@@ -40,7 +40,9 @@ setup(
         "ve-fairseq==0.12.3",
         "hydra-core>=1.3.2,<1.4",
         "omegaconf>=2.3,<2.4",
-        "torch>=2.11,<2.14",  # int8 products and the bf16 probe are private operators
+        "torch>=2.11,<2.14",  # the bf16 probe is private, and the tracing ONNX exporter deprecated
+        "onnx>=1.17",
+        "onnxruntime>=1.20",
         "threadpoolctl>=3.5",
         "numpy>=1.26",
         "sentencepiece>=0.2",

@@ -46,7 +46,7 @@ from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Entry, Triple, Triples, with_bracketed_iris
 from fairseq_egd.kb.vocabularies import is_opaque
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB, Checkpoint
-from fairseq_egd.nn.hardware import best_device
+from fairseq_egd.nn.hardware import device_named
 from fairseq_egd.nn.search import MARGIN, MAX_BEAM, Search
 from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.grounding import Lexicon
@@ -79,7 +79,7 @@ class EGD:
             raise UserError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
         if checkpoint.networks and TXT2KB not in checkpoint.networks:
             raise UserError("this checkpoint has no extractor; train one with `egd train --from`")
-        self.device = _device(device)
+        self.device = device_named(device)
         self.batch_size = GPU_BATCH if self.device.type == "cuda" else CPU_BATCH
         self._checkpoint, self._exact = checkpoint, exact
         self._search = Search(beam) if exact else Search(beam, margin=MARGIN)
@@ -191,7 +191,8 @@ class EGD:
         return Lexicon.from_json(self._checkpoint.lexicon_json)
 
     def _translator(self, direction: str) -> Translator:
-        return Translator(self._checkpoint.transformers[direction].to(self.device), self._exact)
+        self._checkpoint.transformers[direction].to(self.device)
+        return self._checkpoint.translator(direction, self._exact)
 
     @cached_property
     def _beam_reader(self) -> BeamReader:
@@ -202,7 +203,9 @@ class EGD:
     @cached_property
     def _extractor(self) -> ReaderExtractor | Seq2SeqExtractor:
         if reader := self._checkpoint.reader:
-            return ReaderExtractor(reader.to(self.device), self._kb, self._lexicon, self._exact)
+            return ReaderExtractor(
+                reader.to(self.device), self._kb, self._lexicon, self._exact, graphs=self._checkpoint.graphs
+            )
         beam_reader, counts = self._beam_reader, self._checkpoint.corpus["counts"]
         words = counts["words"] / counts["texts"]
         return Seq2SeqExtractor(beam_reader, self._kb, self._lexicon, self._language, self._size, words)
@@ -223,7 +226,9 @@ class EGD:
         if KB2TXT in model.transformers:
             writer = Writer(self._translator(KB2TXT), model.subwords, self.style, self._kb, model.planned)
             checker = self._checker
-        return Describer(writer, checker, self._phrasebook, self.style, self._search, self._size)
+        return Describer(
+            writer, checker, self._phrasebook, self.style, self._search, self._size, not self._exact
+        )
 
     def describe(self, triples: TripleList | Any, *, fast: bool = False) -> Description:
         """A text that states these (head, relation, tail) triples. `fast` skips the checking.
@@ -438,13 +443,3 @@ def _batches(texts: Iterable[str], size: int) -> Iterator[list[str]]:
             yield batch
             batch, characters = [], 0
     yield from [batch] * bool(batch)
-
-
-def _device(name: str | None) -> torch.device:
-    if name is None:
-        return best_device()
-    usable = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
-    usable += ["cuda"] * (len(usable) > 1)
-    if str(name) not in usable:
-        raise UserError(f"no device {name!r} here; choose from {', '.join(usable)}")
-    return torch.device(name)

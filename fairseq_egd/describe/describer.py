@@ -63,8 +63,10 @@ class Describer:
         style: Style,
         search: Search,
         size: int,
+        greedy_first: bool = False,
     ) -> None:
         """`size` is the length of the longer lists in training."""
+        self._greedy_first = greedy_first and search.beam > 1
         self._writer, self._checker, self._phrasebook = writer, checker, phrasebook
         self._style, self._search, self._size = style, search, size
 
@@ -101,6 +103,9 @@ class Describer:
                     _Part(part, divisible=divisible) for part in parts if divisible or len(parts) == 1
                 ]
             pending = [part for whole in wholes for part in whole.parts]
+            if self._greedy_first and not fast:  # most pass, and the beam is kept for the rest
+                self._check_drafts(pending, writer, replace(self._search, beam=1))
+                pending = [part for part in pending if not part.said]
             while pending:
                 pending = self._take_first(pending, writer) if fast else self._attempt(pending, writer)
         drafts = [whole.texts() for whole in wholes]
@@ -137,10 +142,11 @@ class Describer:
             part.said = drafts[0].said if drafts and drafts[0].said.text else None
         return []
 
-    def _attempt(self, parts: list[_Part], writer: Writer) -> list[_Part]:
-        """Try each part once, all in one batch, and return those still to state."""
+    def _check_drafts(
+        self, parts: list[_Part], writer: Writer, how: Search
+    ) -> tuple[list[list[Labelled]], dict[int, list[Triple]]]:
+        """Give each part its best draft that passes. Returns all drafts, and what each first one missed."""
         assert (checker := self._checker)
-        how = replace(self._search, nbest=DRAFTS_A_BEAM * self._search.beam)
         beams = writer.write([part.triples for part in parts], how, retries=[part.retried for part in parts])
         mended = [[checker.mended(draft.said) for draft in beam] for beam in beams]
         sound = [(one for one in beam if not checker.flaw(one)) for beam in mended]
@@ -153,6 +159,13 @@ class Describer:
             for (at, one), verdict in zip(tried.items(), verdicts, strict=True):
                 parts[at].said = one if verdict.passed else None
                 unread.setdefault(at, verdict.missing)
+        return mended, unread
+
+    def _attempt(self, parts: list[_Part], writer: Writer) -> list[_Part]:
+        """Try each part once, all in one batch, and return those still to state."""
+        assert (checker := self._checker)
+        how = replace(self._search, nbest=DRAFTS_A_BEAM * self._search.beam)
+        mended, unread = self._check_drafts(parts, writer, how)
         failed = [(at, part) for at, part in enumerate(parts) if not part.said]
         for at, part in failed:
             # Where several subjects are mixed up, halves go better than the same list less a triple.

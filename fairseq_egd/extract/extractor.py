@@ -11,6 +11,8 @@ from fairseq_egd.extract.results import Fact
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.kb.triples import Triple, Triples
+from fairseq_egd.nn.engines import encoder_on_runtime
+from fairseq_egd.nn.graphs import Graphs
 from fairseq_egd.nn.reader import Reader, Settings
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.reader_labels import Labeller
@@ -26,8 +28,16 @@ class Candidate(NamedTuple):
 
 class ReaderExtractor:
     def __init__(
-        self, reader: Reader, kb: KBIndex, lexicon: Lexicon, exact: bool = False, calibrated: bool = True
+        self,
+        reader: Reader,
+        kb: KBIndex,
+        lexicon: Lexicon,
+        exact: bool = False,
+        calibrated: bool = True,
+        graphs: Graphs | None = None,
     ) -> None:
+        """Give `graphs` for a reader that no longer learns: a CPU then runs its encoder on ONNX Runtime."""
+        self._layers = None if exact or graphs is None else encoder_on_runtime(reader.encoder, graphs)
         self.reader, self.exact, self.calibrated = reader, exact, calibrated
         self._labeller = Labeller(kb, lexicon, reader.tokenizer.language)
         self._linker = Linker(kb, lexicon, reader.settings, reader.tokenizer.language)
@@ -45,7 +55,7 @@ class ReaderExtractor:
         ]
 
     def candidates(self, texts: Sequence[str]) -> list[list[Candidate]]:
-        return list(map(self._candidates, texts, read(self.reader, texts, self.exact)))
+        return list(map(self._candidates, texts, read(self.reader, texts, self.exact, None, self._layers)))
 
     def chances(self, texts: Sequence[str], lists: Sequence[Triples]) -> list[dict[Triple, float]]:
         """For each triple of each list: the chance that the text states it."""
@@ -60,7 +70,13 @@ class ReaderExtractor:
         texts = [
             one._replace(mentions=tuple(self._as_taught(m, one.text) for m in one.mentions)) for one in texts
         ]
-        readings = read(self.reader, [one.text for one in texts], self.exact, [one.mentions for one in texts])
+        readings = read(
+            self.reader,
+            [one.text for one in texts],
+            self.exact,
+            [one.mentions for one in texts],
+            self._layers,
+        )
         found = []
         for one, reading in zip(texts, readings, strict=True):
             named, chances = {mention[:2]: mention.entity for mention in one.mentions}, {}

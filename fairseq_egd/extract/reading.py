@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from fairseq_egd.nn.encoder import Layers
 from fairseq_egd.nn.hardware import has_bf16, run_on
 from fairseq_egd.nn.reader import Label, Reader, TokenSpan
 from fairseq_egd.nn.tokenizer import Pieces
@@ -44,7 +45,11 @@ class _Window(NamedTuple):
 
 
 def read(
-    reader: Reader, texts: Sequence[str], exact: bool = False, given: Sequence[Sequence[tuple]] | None = None
+    reader: Reader,
+    texts: Sequence[str],
+    exact: bool = False,
+    given: Sequence[Sequence[tuple]] | None = None,
+    layers: Layers | None = None,
 ) -> list[Reading]:
     """`given` has each text's mentions as (start, end, entity), if they are not to be found."""
     windows = [
@@ -57,7 +62,9 @@ def read(
     def work(batch: list[int]) -> list[_Window]:
         some = [windows[at] for at in batch]
         spans = [given[at] for at, _ in some] if given else None
-        return _read_windows(reader, [texts[at] for at, _ in some], [w for _, w in some], spans, exact)
+        return _read_windows(
+            reader, [texts[at] for at, _ in some], [w for _, w in some], spans, exact, layers
+        )
 
     on_cpu = reader.device.type == "cpu"
     batches = list(_batches(order, [len(w.tokens) for _, w in windows], CPU_TOKENS if on_cpu else GPU_TOKENS))
@@ -94,10 +101,18 @@ def token_span(window: Pieces, span: tuple) -> TokenSpan | None:
 
 @torch.inference_mode()
 def _read_windows(
-    reader: Reader, texts: list[str], windows: list[Pieces], given: list[Sequence[tuple]] | None, exact: bool
+    reader: Reader,
+    texts: list[str],
+    windows: list[Pieces],
+    given: list[Sequence[tuple]] | None,
+    exact: bool,
+    layers: Layers | None,
 ) -> list[_Window]:
-    with torch.autocast(reader.device.type, torch.bfloat16, enabled=has_bf16(reader.device) and not exact):
-        encoded = reader.encode(windows)
+    # Without its encoder the reader has only small products, for which bf16 does not pay.
+    with torch.autocast(
+        reader.device.type, torch.bfloat16, has_bf16(reader.device) and not (exact or layers)
+    ):
+        encoded = reader.encode(windows, layers=layers)
         if given:
             chosen = [
                 [(tokens, span[:2], 0.0) for span in spans if (tokens := token_span(window, span))]

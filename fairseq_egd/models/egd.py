@@ -14,12 +14,12 @@ from torch import nn
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.nn.bert import SCRATCH, default_encoder, load_encoder
-from fairseq_egd.nn.checkpoint import DIRECTIONS, TXT2KB, Checkpoint
+from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.encoder import Encoder, EncoderShape
 from fairseq_egd.nn.gradients import Learner
 from fairseq_egd.nn.reader import Reader, Settings
-from fairseq_egd.nn.subwords import Subwords
-from fairseq_egd.nn.t5 import load_t5
+from fairseq_egd.nn.subwords import EOS, Subwords
+from fairseq_egd.nn.t5 import USUAL_TOKENS, load_t5
 from fairseq_egd.nn.tokenizer import Tokenizer
 from fairseq_egd.nn.transformer import Shape, Transformer
 
@@ -101,6 +101,8 @@ class EGDModel(BaseFairseqModel):
             own = Shape(len(checkpoint.subwords), cfg.width, cfg.layers, cfg.heads, not cfg.no_copy_head)
             shape = checkpoint.shape or own
             checkpoint.transformers |= {direction: Transformer(shape) for direction in missing}
+        if KB2TXT in missing:
+            checkpoint.shortlist = list(range(USUAL_TOKENS)) if cfg.pretrained else [EOS]
         self.adopt(checkpoint)
 
     def adopt(self, checkpoint: Checkpoint) -> None:

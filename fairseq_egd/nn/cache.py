@@ -1,15 +1,39 @@
 """One decoding step at a time, from a preallocated cache that a beam shares."""
 
-from functools import partial
+from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from fairseq_egd.nn.subwords import EOS
-from fairseq_egd.nn.transformer import HIDDEN, Memory, Rows, Transformer, attend, split_heads, visibility
+from fairseq_egd.nn.transformer import HIDDEN, Rows, Transformer, visibility
 
 STRETCH = 6  # steps that the cache has room for between two compactions
+
+Function = Callable[..., tuple[Tensor, ...]]
+
+
+class Engine(NamedTuple):
+    """A Transformer, and the modules of `steps.py` for it, in torch or on ONNX Runtime."""
+
+    transformer: Transformer
+    encode: Function
+    step: Function
+    shortlist: Tensor | None  # rising from token 0, with all of the special ones
+
+
+class _Source(NamedTuple):
+    """Each field has a row for each input."""
+
+    mask: Tensor  # [inputs, 1, 1, source]
+    copy_keys: Tensor
+    tokens: Tensor  # [inputs, source]
+    preceding: Tensor
+    columns: Tensor  # [inputs, source]: where each token's chance stands
+    rows: Tensor  # [inputs, source, width]: the output layer's, for a shortlist
+    repeated: Tensor  # [inputs, 1, source], additive: hides a position whose token has another column
 
 
 class CachedDecoder:
@@ -19,40 +43,55 @@ class CachedDecoder:
     are a hypothesis's ancestors, so following the search's choices moves a mask and no keys.
     """
 
-    def __init__(self, transformer: Transformer, source: Rows, beam: int) -> None:
-        self.transformer, self.beam, self.step = transformer, beam, 0
-        memory = transformer.encode(source)
-        self.memory = memory._replace(keys_values=[pair.contiguous() for pair in memory.keys_values])
-        self.source_mask = visibility(source.segments[:, :1], source.segments, transformer.dtype)
-        inputs, _, heads, _, width = memory.keys_values[0].shape
-        self.caches = [pair.new_empty(inputs, 2, heads, STRETCH * beam, width) for pair in memory.keys_values]
-        self.newest = self.source_mask.new_full((beam, beam), HIDDEN).fill_diagonal_(0)
-        self.ancestors = self.newest.new_empty(inputs, beam, 0)  # [inputs, beam, filled slots], additive
-        self.live: Tensor | None = None
-
-    def chances(self, previous: Tensor, live: Tensor | None) -> Tensor:
-        """The next token's distribution [hypotheses, vocabulary], after `previous` [inputs, beam].
-
-        `live` indexes the flattened hypotheses worth computing; None means all.
-        """
-        model, self.live = self.transformer, live
-        self.ancestors = torch.cat([self.ancestors, self.newest.expand(len(previous), -1, -1)], -1)
-        mask = model.by_distance(self.ancestors[:, None], "decoder", self.step)
-        states = model.decode(
-            model.embed(self._to_list(previous), self.step),
-            [partial(self._attend_own, cache, mask) for cache in self.caches],
-            [partial(self._attend_source, pair) for pair in self.memory.keys_values],
+    def __init__(self, engine: Engine, source: Rows, beam: int) -> None:
+        self.engine, self.beam, self.step, model = engine, beam, 0, engine.transformer
+        copy_keys, *self.keys_values = engine.encode(*model.encoder_input(source))
+        mask = visibility(source.segments[:, :1], source.segments, model.dtype)
+        self.source = _Source(
+            mask, copy_keys, source.tokens, source.preceding(-1), *self._columns(source.tokens)
         )
-        self.step += 1
-        logits = model.output(states).float()
-        chances = torch.softmax(logits, -1, out=logits)
-        if model.shape.copy_head:
-            query = self.to_grid(model.copy_query(states))
-            written, copied = map(self._to_list, model.point(query, previous, self.memory, self.source_mask))
-            tokens = self._to_list(self.memory.tokens[:, None].expand(-1, self.beam, -1))
-            chances.mul_(written[:, None]).scatter_add_(1, tokens, copied)
+        inputs, heads, _, width = self.keys_values[0].shape
+        # [inputs * heads * slots, head width]. Masked slots are read too, so they must hold numbers.
+        self.caches = [one.new_zeros(inputs * heads * STRETCH * beam, width) for one in self.keys_values]
+        self.newest = mask.new_full((beam, beam), HIDDEN).fill_diagonal_(0)
+        self._begin_stretch(mask.new_empty(inputs, beam, 0))
+
+    def chances(self, previous: Tensor, alive: Tensor | None) -> Tensor:
+        """The next token's distribution [live hypotheses, columns], after `previous` [inputs, beam].
+
+        `alive` says which of those are worth computing; None means all.
+        """
+        model, source = self.engine.transformer, self.source
+        live, self.grid = self.everyone.flatten(), self.everyone
+        if alive is not None:  # a dead hypothesis borrows a live one's place, and nobody reads its results
+            live = alive.flatten().nonzero()[:, 0]
+            self.grid = (alive.flatten().cumsum(0) - 1).clamp_(min=0).view_as(alive)
+        self.owners = live // self.beam
+        self.ancestors[:, :, self.filled : self.filled + self.beam] = self.newest
+        *_, chances = self.engine.step(
+            *self.caches,
+            *self.keys_values,
+            model.embed(previous.flatten()[live], self.step),
+            live,
+            self.grid,
+            (self.first_slots[live] + self.filled).flatten(),
+            model.by_distance(self.ancestors[:, None], "decoder", self.step),
+            source.mask,
+            (previous[:, :, None] == source.preceding[:, None]).to(model.dtype)
+            if model.shape.copy_head
+            else source.mask,
+            source.copy_keys,
+            source.columns[self.owners] if model.shape.copy_head else live,
+            source.rows,
+            source.repeated,
+        )
+        self.step, self.filled = self.step + 1, self.filled + self.beam
         chances[:, :EOS] = chances[:, EOS + 1] = 0  # start, padding and unknown are never written
         return chances
+
+    def tokens_at(self, columns: Tensor) -> Tensor:
+        """For [inputs, n] columns of the chances."""
+        return columns if self.vocabulary is None else self.vocabulary.gather(1, columns)
 
     def follow(self, parents: Tensor) -> None:
         """Each hypothesis [inputs, beam] now continues the one at `parents`."""
@@ -63,41 +102,42 @@ class CachedDecoder:
 
         Their paths soon merge, so that is little more than one slot a step. Returns the inputs kept.
         """
-        kept = alive.any(1).nonzero()[:, 0]
+        kept, (inputs, _, size) = alive.any(1).nonzero()[:, 0], self.ancestors.shape
         ancestors = self.ancestors.masked_fill(~alive[:, :, None], HIDDEN)[kept]
         needed = ancestors.amax(1) == 0  # [kept, slots]
         slots = needed.byte().argsort(dim=1, descending=True, stable=True)[:, : int(needed.sum(1).max())]
-        self.ancestors = ancestors.gather(2, slots[:, None].expand(-1, self.beam, -1))
         # The new room starts as copies of slot 0, so that one gather makes the whole cache.
-        inputs, _, heads, size, width = self.caches[0].shape
-        starts = torch.arange(inputs * 2 * heads, device=kept.device).view(inputs, -1, 1)[kept] * size
+        starts = (
+            torch.arange(len(self.caches[0]) // size, device=kept.device).view(inputs, -1, 1)[kept] * size
+        )
         rows = (starts + F.pad(slots, (0, STRETCH * self.beam))[:, None]).flatten()
-        self.caches = [
-            one.view(-1, width).index_select(0, rows).view(len(kept), 2, heads, -1, width)
-            for one in self.caches
-        ]
+        self.caches = [one.index_select(0, rows) for one in self.caches]
         if len(kept) < inputs:
-            pairs, *rest = self.memory
-            self.memory = Memory(
-                [pair.index_select(0, kept) for pair in pairs], *(part[kept] for part in rest)
-            )  # type: ignore[call-overload]
-            self.source_mask = self.source_mask[kept]
+            self.keys_values = [one.index_select(0, kept) for one in self.keys_values]
+            self.source = _Source(*(one.index_select(0, kept) for one in self.source))
+        self._begin_stretch(ancestors.gather(2, slots[:, None].expand(-1, self.beam, -1)))
         return kept
 
-    def _attend_own(self, cache: Tensor, mask: Tensor, projected: Tensor) -> Tensor:
-        grid, width, end = self.to_grid(projected), projected.shape[-1] // 3, mask.shape[-1]
-        cache[:, :, :, end - self.beam : end] = split_heads(grid[..., width:], 2, cache.shape[2])
-        return self._to_list(attend(grid[..., :width], cache[:, :, :, :end], mask))
+    def _begin_stretch(self, ancestors: Tensor) -> None:
+        inputs, beam, self.filled = ancestors.shape
+        self.ancestors = F.pad(ancestors, (0, STRETCH * beam), value=HIDDEN)
+        self.everyone = torch.arange(inputs * beam, device=ancestors.device).view(inputs, beam)
+        starts = torch.arange(0, len(self.caches[0]), self.ancestors.shape[2], device=ancestors.device)
+        # [inputs * beam, heads]: the rows of a cache that each hypothesis would fill, were it empty
+        self.first_slots = (starts.view(inputs, 1, -1) + self.everyone[0, :, None]).flatten(0, 1)
+        shortlist = self.engine.shortlist
+        self.vocabulary = (
+            None if shortlist is None else torch.cat([shortlist.expand(inputs, -1), self.source.tokens], 1)
+        )
 
-    def _attend_source(self, keys_values: Tensor, queries: Tensor) -> Tensor:
-        return self._to_list(attend(self.to_grid(queries), keys_values, self.source_mask))
-
-    def to_grid(self, x: Tensor) -> Tensor:
-        """[live hypotheses, n] to [inputs, beam, n]."""
-        if self.live is not None:
-            x = x.new_zeros(len(self.ancestors) * self.beam, x.shape[1]).index_copy_(0, self.live, x)
-        return x.view(-1, self.beam, x.shape[1])
-
-    def _to_list(self, grid: Tensor) -> Tensor:
-        x = grid.flatten(0, 1)
-        return x if self.live is None else x.index_select(0, self.live)
+    def _columns(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The last three fields of `_Source`. A token that is not listed has its first position's column."""
+        model, shortlist = self.engine.transformer, self.engine.shortlist
+        if shortlist is None:
+            return tokens, tokens, tokens
+        places = len(shortlist) + torch.arange(tokens.shape[1], device=tokens.device)
+        firsts = places[(tokens[:, :, None] == tokens[:, None]).byte().argmax(2)]
+        listed = torch.searchsorted(shortlist, tokens).clamp_(max=len(shortlist) - 1)
+        columns = torch.where(shortlist[listed] == tokens, listed, firsts)
+        repeated = torch.where(columns == places, 0.0, HIDDEN).to(model.dtype)
+        return columns, F.embedding(tokens, model.output.weight), repeated[:, None]

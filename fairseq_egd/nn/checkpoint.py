@@ -3,26 +3,27 @@
 import io
 import json
 import pickle
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from fairseq_egd.errors import UserError, existing_model
 from fairseq_egd.formats.atomic import replacing
+from fairseq_egd.nn.graphs import Graphs
 from fairseq_egd.nn.hardware import run_apart
 from fairseq_egd.nn.reader import Reader
 from fairseq_egd.nn.subwords import Subwords
 from fairseq_egd.nn.transformer import Shape, Transformer
+from fairseq_egd.nn.translator import Translator
 
 FORMAT_VERSION = 2  # version 1 always has two Transformers, and stores everything under `model`
 KB2TXT, TXT2KB = DIRECTIONS = ("kb2txt", "txt2kb")
-_TRAINING = ("corpus", "history", "grounded", "estimate", "planned", "recipe")
-# fairseq's settings that name a file or a folder. A model gets passed around, and those are private.
-_PLACES = re.compile(r"data|path|encoder|pretrained|.*(dir|file|_path|from_model|init_method)")
+_TRAINING = ("corpus", "history", "grounded", "estimate", "planned", "recipe", "shortlist")
 _OURS = "egd."  # opens the name of each entry that is no weight
 
 
@@ -40,6 +41,8 @@ class Checkpoint:
     style_json: str = ""  # how the texts write; see describe/style.py
     planned: bool = False  # how the generator is given its input; see describe/writer.py
     recipe: dict[str, Any] = field(default_factory=dict)  # its name and stages, if `egd train` made it
+    shortlist: list[int] = field(default_factory=list)  # what the generator writes without being given it
+    graphs: Graphs = field(default_factory=dict)  # traced when the model was written, to save time on loading
 
     @property
     def shape(self) -> Shape | None:
@@ -51,12 +54,17 @@ class Checkpoint:
         """By direction. One may be missing."""
         return {**self.transformers, **({TXT2KB: self.reader} if self.reader else {})}
 
+    def translator(self, direction: str, exact: bool = False) -> Translator:
+        shortlist = self.shortlist if direction == KB2TXT else ()
+        return Translator(self.transformers[direction], exact, shortlist, self.graphs)
+
     def state_dict(self) -> dict[str, Any]:
         """Tensors, strings and numbers only. A file has them in two entries: see `as_stored`."""
         training = {name: getattr(self, name) for name in _TRAINING}
         state: dict[str, Any] = {
             "egd.format": FORMAT_VERSION,
-            "egd.subwords": torch.frombuffer(bytearray(self.subwords.model), dtype=torch.uint8),
+            "egd.subwords": _as_tensor(self.subwords.model),
+            "egd.graphs": {key: _as_tensor(graph) for key, graph in self.graphs.items()},
             "egd.names": self.names_json,
             "egd.lexicon": self.lexicon_json,
             "egd.style": self.style_json,
@@ -70,16 +78,19 @@ class Checkpoint:
 
     @classmethod
     def from_state_dict(cls, state: Mapping[str, Any]) -> "Checkpoint":
-        reader = Reader.from_stored(state) if "egd.reader" in state else None
-        stored = {name.partition(".")[0] for name in state} - ({TXT2KB} if reader else set())
-        shape = json.loads(state["egd.shape"])
+        with _Uninitialised():
+            reader = Reader.from_stored(state) if "egd.reader" in state else None
+            stored = {name.partition(".")[0] for name in state} - ({TXT2KB} if reader else set())
+            shape = json.loads(state["egd.shape"])
+            transformers = {one: Transformer(Shape(**shape)) for one in DIRECTIONS if one in stored}
         checkpoint = cls(
-            {direction: Transformer(Shape(**shape)) for direction in DIRECTIONS if direction in stored},
-            Subwords(state["egd.subwords"].cpu().numpy().tobytes()),
+            transformers,
+            Subwords(_as_bytes(state["egd.subwords"])),
             state["egd.names"],
             state["egd.lexicon"],
             reader=reader,
             style_json=state.get("egd.style", ""),
+            graphs={key: _as_bytes(graph) for key, graph in state.get("egd.graphs", {}).items()},
             **json.loads(state["egd.training"]),
         )
         for direction, network in checkpoint.networks.items():
@@ -95,6 +106,23 @@ class Checkpoint:
         """From the state that `read` gives, leaving the caller's thread and random numbers as they were."""
         with torch.random.fork_rng(devices=[]):  # networks are built with random weights
             return run_apart(lambda: cls.from_state_dict(read()))
+
+
+class _Uninitialised(TorchFunctionMode):
+    """Spares drawing the random weights that loading overwrites."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(func, "__module__", None) == "torch.nn.init":
+            return kwargs["tensor"]
+        return func(*args, **kwargs or {})
+
+
+def _as_tensor(stored: bytes) -> Tensor:
+    return torch.frombuffer(bytearray(stored), dtype=torch.uint8)
+
+
+def _as_bytes(stored: Tensor) -> bytes:
+    return stored.cpu().numpy().tobytes()
 
 
 def read_checkpoint(path: str | Path) -> dict[str, Any]:
@@ -127,21 +155,6 @@ def as_stored(contents: dict[str, Any]) -> dict[str, Any]:
 def as_loaded(contents: dict[str, Any]) -> dict[str, Any]:
     contents["model"] = {**contents["model"], **contents.pop("egd", {})}
     return contents
-
-
-def export_model(trained: Path, out: Path, recipe: Mapping[str, Any] | None = None) -> None:
-    """Copy a checkpoint without what only resuming needs. It stays an ordinary fairseq checkpoint."""
-    contents = read_checkpoint(trained)
-    contents.pop("last_optimizer_state", None)
-    contents["extra_state"] = {"train_iterator": contents["extra_state"]["train_iterator"]}
-    contents["cfg"].pop("job_logging_cfg", None)
-    for section in (section for section in contents["cfg"].values() if isinstance(section, dict)):
-        section |= {
-            name: "" for name, value in section.items() if _PLACES.fullmatch(name) and isinstance(value, str)
-        }
-    training = json.loads(contents["model"]["egd.training"])
-    contents["model"]["egd.training"] = json.dumps(training | {"recipe": recipe or {}})
-    save_model(contents, out)
 
 
 def save_model(contents: dict[str, Any], out: Path) -> None:

@@ -1,5 +1,6 @@
 """The reader's encoder: a Transformer of BERT's kind, which RoBERTa, XLM-R, DistilBERT and MiniLM share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,11 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from fairseq_egd.nn.attention import attend_within
+from fairseq_egd.nn.linear import Linear, in_few_shapes
 from fairseq_egd.nn.tokenizer import SHAPES
 from fairseq_egd.nn.transformer import Transform, unchanged
 
 GAIN = 32  # LoRA's alpha
 STEEPEST, FLATTER = 0.5, 0.2  # what a token of distance costs the first two heads, and each next two of that
+
+Layers = Callable[[Tensor, Tensor, Tensor], Tensor]  # as `Encoder.forward`
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class EncoderShape:
     rank: int = 0  # if set, the other layers' matrices stay too, and each learns a term of this rank
 
 
-class _Adapted(nn.Linear):
+class Adapted(nn.Linear):
     """LoRA. Its matrix needs no gradient, which saves a third of a step."""
 
     def __init__(self, inputs: int, outputs: int, rank: int) -> None:
@@ -38,31 +43,28 @@ class _Adapted(nn.Linear):
         nn.init.zeros_(self.up.weight)
         self.gain = GAIN / rank
 
+    def merged(self) -> Tensor:
+        return torch.addmm(self.weight, self.up.weight, self.down.weight, alpha=self.gain)
+
     def forward(self, x: Tensor) -> Tensor:
-        rows = x.flatten(0, -2)
+        return in_few_shapes(self._product, x)
+
+    def _product(self, rows: Tensor) -> Tensor:
         change = self.down(rows) * self.gain
-        return (
-            super().forward(rows).addmm_(change, self.up.weight.T.to(change.dtype)).unflatten(0, x.shape[:-1])
-        )
+        return super().forward(rows).addmm_(change, self.up.weight.T.to(change.dtype))
 
 
 class _Layer(nn.Module):
     def __init__(self, shape: EncoderShape, rank: int) -> None:
         super().__init__()
         width, self.heads = shape.width, shape.heads
-        linear = partial(_Adapted, rank=rank) if rank else nn.Linear
+        linear = partial(Adapted, rank=rank) if rank else Linear
         self.attend, self.mix = linear(width, 3 * width), linear(width, width)
         self.widen, self.narrow = linear(width, shape.hidden), linear(shape.hidden, width)
         self.first_norm, self.second_norm = (nn.LayerNorm(width, shape.epsilon) for _ in range(2))
 
     def forward(self, x: Tensor, bias: Tensor, drop: Transform) -> Tensor:
-        queries, keys, values = self.attend(x).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        if x.is_cuda or queries.dtype == torch.float32:
-            attended = F.scaled_dot_product_attention(queries, keys, values, bias.to(queries.dtype))
-        else:  # a CPU's fused kernel is several times slower in bf16
-            scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
-            attended = scores.add_(bias.to(scores.dtype)).softmax(-1) @ values
-        x = self.first_norm(x + drop(self.mix(attended.transpose(1, 2).flatten(2))))
+        x = self.first_norm(x + drop(self.mix(attend_within(self.attend(x), self.heads, bias))))
         return self.second_norm(x + drop(self.narrow(F.gelu(self.widen(x)))))
 
 
@@ -80,7 +82,7 @@ class Encoder(nn.Module):
         else:
             self.words = nn.Parameter(0.1 * torch.randn(shape.vocabulary, shape.width))
             # A small corpus cannot teach a vector for each position, so neighbours are mixed in directly.
-            self.neighbours = nn.Linear(3 * shape.width, shape.width)
+            self.neighbours = Linear(3 * shape.width, shape.width)
         self.shapes = nn.Parameter(torch.zeros(SHAPES, shape.width))  # an uncased vocabulary hides capitals
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
         self.layers = nn.ModuleList(
@@ -90,8 +92,11 @@ class Encoder(nn.Module):
             for weight in (*self.norm.parameters(), *self.layers[: shape.frozen].parameters()):
                 weight.requires_grad_(False)
 
-    def forward(self, tokens: Tensor, shapes: Tensor, present: Tensor, drop: Transform) -> Tensor:
-        """[texts, length] three times, to [texts, length, width]."""
+    def extra_repr(self) -> str:
+        return repr(self.shape)
+
+    def embed(self, tokens: Tensor, shapes: Tensor, present: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """From [texts, length] three times, to what `forward` takes."""
         x, frozen = F.embedding(tokens, self.words).float(), self.shape.frozen
         shaped = F.embedding(shapes, self.shapes)
         x = x if frozen else x + shaped
@@ -102,7 +107,11 @@ class Encoder(nn.Module):
             x = x * present[..., None]
             x = x + self.neighbours(F.pad(x, (0, 0, 1, 1)).unfold(1, 3, 1).flatten(2))
             bias = bias + self._by_distance(tokens.shape[1], tokens.device)
-        x = self.norm(x)
+        return self.norm(x), shaped, bias
+
+    def forward(self, x: Tensor, shaped: Tensor, bias: Tensor, drop: Transform | None = None) -> Tensor:
+        """Gives [texts, length, width]."""
+        frozen, drop = self.shape.frozen, drop or unchanged  # the exporter would trace a default function
         for layer in self.layers[:frozen]:
             x = layer(x, bias, unchanged)
         x = drop(x + shaped if frozen else x)

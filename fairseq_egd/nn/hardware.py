@@ -9,6 +9,8 @@ import torch
 from threadpoolctl import ThreadpoolController
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from fairseq_egd.errors import UserError
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -18,6 +20,16 @@ ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBack
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def device_named(name: str | None) -> torch.device:
+    if name is None:
+        return best_device()
+    usable = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    usable += ["cuda"] * (len(usable) > 1)
+    if str(name) not in usable:
+        raise UserError(f"no device {name!r} here; choose from {', '.join(usable)}")
+    return torch.device(name)
 
 
 def has_bf16(device: torch.device) -> bool:

@@ -12,7 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from fairseq_egd.nn.encoder import Encoder, EncoderShape
+from fairseq_egd.nn.encoder import Encoder, EncoderShape, Layers
+from fairseq_egd.nn.linear import Linear, in_few_shapes
 from fairseq_egd.nn.tokenizer import Pieces, Tokenizer
 from fairseq_egd.nn.transformer import Transform, unchanged
 from fairseq_egd.text.mentions import Likeness, likeness
@@ -62,7 +63,7 @@ IMPOSSIBLE = -1e4
 class _Spans(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.ends = nn.Linear(width, 2 * SMALL + 3)
+        self.ends = Linear(width, 2 * SMALL + 3)
         self.widths = nn.Parameter(torch.full((WIDEST,), FIRST_SPAN))
 
     def forward(self, x: Tensor, opens: Tensor, closes: Tensor) -> Tensor:
@@ -80,18 +81,18 @@ class _Spans(nn.Module):
 class _Pairs(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.mention = nn.Linear(3 * width, 4 * PAIR + 2 * SMALL)
-        self.token = nn.Linear(width, PAIR + 3 * SMALL)
+        self.mention = Linear(3 * width, 4 * PAIR + 2 * SMALL)
+        self.token = Linear(width, PAIR + 3 * SMALL)
         self.layout = nn.Parameter(
             0.1 * torch.randn(2 * (FARTHEST + MOST_SENTENCES + 1) + len(Likeness), PAIR)
         )
         self.nearness = nn.Parameter(
             -PAIR_DECAY * torch.arange(-FARTHEST, FARTHEST + 1).abs()[:, None].repeat(1, 2)
         )
-        self.context = nn.Linear(2 * SMALL, PAIR)
+        self.context = Linear(2 * SMALL, PAIR)
         self.norm, self.last_norm = nn.LayerNorm(PAIR), nn.LayerNorm(PAIR)
-        self.paths = nn.Linear(PAIR, 3 * SMALL)
-        self.reason = nn.Linear(2 * SMALL, PAIR)
+        self.paths = Linear(PAIR, 3 * SMALL)
+        self.reason = Linear(2 * SMALL, PAIR)
 
     def forward(self, text: Encoded, spans: Tensor, real: Tensor, alike: Tensor, drop: Transform) -> Tensor:
         """`spans` is [windows, mentions, 2]. Gives [windows, heads, tails, PAIR]."""
@@ -146,9 +147,9 @@ class _Cues(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.queries, self.keys, self.gates = (
-            nn.Linear(width, SMALL),
-            nn.Linear(width, SMALL),
-            nn.Linear(PAIR, 4),
+            Linear(width, SMALL),
+            Linear(width, SMALL),
+            Linear(PAIR, 4),
         )
         self.nearness = nn.Parameter(
             CUE_PEAK - CUE_DECAY * torch.arange(-FARTHEST, FARTHEST + 1).abs()[:, None].float()
@@ -184,7 +185,7 @@ class Reader(nn.Module):
         # A label is scored partly by the words of its name, through which a rare one learns from its like.
         self.register_buffer("meanings", torch.zeros(count, width))
         self.cues = _Cues(width)
-        self.by_meaning = nn.Linear(width, PAIR, bias=False)
+        self.by_meaning = Linear(width, PAIR, bias=False)
         self.label_weights = nn.Parameter(torch.zeros(count, PAIR))
         self.label_biases = nn.Parameter(torch.tensor([0.0] + [RARE] * (count - 1)))
 
@@ -210,7 +211,10 @@ class Reader(nn.Module):
                 new.meanings[at] = F.normalize(self.encoder.words[tokens].float().mean(0), dim=0)
         return new
 
-    def encode(self, windows: Sequence[Pieces], drop: Transform = unchanged) -> Encoded:
+    def encode(
+        self, windows: Sequence[Pieces], drop: Transform = unchanged, layers: Layers | None = None
+    ) -> Encoded:
+        """`layers` stand in for the encoder's own."""
         length = max(len(window.tokens) for window in windows)
         cells = np.zeros((6, len(windows), length + 2), np.int64)
         for at, window in enumerate(windows):
@@ -219,7 +223,8 @@ class Reader(nn.Module):
             cells[0, at, [0, end]] = self.tokenizer.first, self.tokenizer.last
             cells[5, at, : end + 1] = 1
         tokens, shapes, opens, closes, sentences, present = torch.from_numpy(cells).to(self.device)
-        x = drop(self.norm(self.encoder(tokens, shapes, present > 0, drop)[:, 1:-1]))
+        embedded = self.encoder.embed(tokens, shapes, present > 0)
+        x = drop(self.norm((layers(*embedded) if layers else self.encoder(*embedded, drop))[:, 1:-1]))
         spans = self.spans(x, opens[:, 1:-1] > 0, closes[:, 1:-1] > 0)
         return Encoded(tokens[:, 1:-1], x, present[:, 2:] > 0, sentences[:, 1:-1], spans)
 
@@ -242,7 +247,7 @@ class Reader(nn.Module):
         placed, likenesses = torch.from_numpy(spans).to(self.device), torch.from_numpy(alike).to(self.device)
         states = self.pairs(text, placed[..., :2], placed[..., 2], likenesses, drop)
         weights = self.label_weights + self.by_meaning(self.meanings)
-        scores = F.linear(states, weights).float() + self.label_biases
+        scores = in_few_shapes(lambda rows: F.linear(rows, weights), states).float() + self.label_biases
         words, shares = (part.to(self.device) for part in self._label_words)
         cosines = self._directions(text.tokens) @ self._directions(words).T
         alike_words = ((cosines - UNLIKE) / (1 - UNLIKE)).clamp(min=0) ** LIKENESS_POWER

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from fairseq_egd.nn.batching import Tokens, pad
-from fairseq_egd.nn.cache import STRETCH, CachedDecoder
+from fairseq_egd.nn.cache import STRETCH, CachedDecoder, Engine
 from fairseq_egd.nn.subwords import BOS, EOS
-from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
+from fairseq_egd.nn.transformer import MAX_POSITIONS
 
 MARGIN = 3.0  # the default for Search.margin where only the best output is wanted
 COLUMNS, FEWEST_ROWS, MOST_KEPT = 128, 8, 16  # outside these, plain `topk` is as fast
@@ -43,14 +43,12 @@ class Hypothesis(NamedTuple):
 
 
 @torch.inference_mode()
-def search(
-    transformer: Transformer, sources: Sequence[Tokens], how: Search, seed: int = 0
-) -> list[list[Hypothesis]]:
+def search(engine: Engine, sources: Sequence[Tokens], how: Search, seed: int = 0) -> list[list[Hypothesis]]:
     """The best hypotheses for each source, best first. Sampling gives one."""
-    device, beam = transformer.device, 1 if how.sampling else how.beam
+    device, beam = engine.transformer.device, 1 if how.sampling else how.beam
     on_cpu, random = device.type == "cpu", torch.Generator(device).manual_seed(seed)
     lengths = [how.limit(source) for source in sources]
-    decoder = CachedDecoder(transformer, pad(sources, device), beam)
+    decoder = CachedDecoder(engine, pad(sources, device), beam)
     limits, inputs = torch.tensor(lengths, device=device), torch.arange(len(sources), device=device)
     tokens = torch.full((len(sources), beam), BOS, device=device)
     scores = torch.full((len(sources), beam), -math.inf, device=device)  # -inf marks a dead hypothesis
@@ -59,17 +57,16 @@ def search(
     trellis, shortest_limit = [], min(lengths)
     for step in range(max(lengths)):
         # A CPU skips dead hypotheses. A GPU has the width to spare, and finding them would make it wait.
-        live = scores.flatten().isfinite().nonzero()[:, 0] if on_cpu else None
-        live = None if live is None or len(live) == scores.numel() else live
-        chances = decoder.chances(tokens, live)  # [live hypotheses, vocabulary]
+        chances = decoder.chances(
+            tokens, scores > -math.inf if on_cpu else None
+        )  # [live hypotheses, columns]
         if step + 1 >= shortest_limit:
-            last = (limits <= step + 1).repeat_interleave(beam)
             ending = chances[:, EOS] + 1e-20
-            chances.masked_fill_((last if live is None else last[live])[:, None], 0)[:, EOS] = ending
+            chances.masked_fill_((limits <= step + 1)[decoder.owners, None], 0)[:, EOS] = ending
         top, candidates = _sample(chances, how, random) if how.sampling else _top(chances, beam)
-        top, candidates = (decoder.to_grid(part) for part in (top, candidates))  # [inputs, beam, beam]
+        top, candidates = top[decoder.grid], candidates[decoder.grid]  # [inputs, beam, beam]
         scores, picks = (scores[:, :, None] + top.log()).flatten(1).topk(beam)
-        tokens, parents = candidates.flatten(1).gather(1, picks), picks // beam
+        tokens, parents = decoder.tokens_at(candidates.flatten(1).gather(1, picks)), picks // beam
         trellis.append((inputs, tokens, parents, scores))
 
         ended = (tokens == EOS) & (scores > -math.inf)

@@ -18,6 +18,7 @@ from fairseq_egd.nn.transformer import MAX_POSITIONS, Shape, Transformer
 
 FILES = ("config.json", "spiece.model or tokenizer.json", "model.safetensors")
 COMMON_PIECES = 12_000  # kept beside those the corpus uses; the output layer is a third of T5-small's work
+USUAL_TOKENS = 1000  # the first of our vocabulary for it: bytes and the commonest words, always shortlisted
 T5_PAD, T5_EOS, T5_UNK, SENTINELS = 0, 1, 2, 100
 FARTHEST = 128  # the distance of the last bucket, where a config leaves it out
 

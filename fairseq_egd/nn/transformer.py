@@ -13,6 +13,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from fairseq_egd.nn.attention import attend, attend_within, split_heads
+from fairseq_egd.nn.linear import Linear
 from fairseq_egd.nn.subwords import BOS
 
 MAX_POSITIONS = 1024
@@ -41,6 +43,11 @@ class Shape:
     tied: bool = True  # the output layer's rows are the embeddings
 
     @property
+    def attended(self) -> int:
+        """The width of all heads together."""
+        return self.heads * self.head_width or self.width
+
+    @property
     def embedding_scale(self) -> float:
         return 2 * math.sqrt(self.width)
 
@@ -55,14 +62,16 @@ class Rows(NamedTuple):
     positions: Tensor  # from 0 in each sequence
     segments: Tensor  # which of its row's sequences a token belongs to, from 1; 0 is padding
 
+    def preceding(self, first: int) -> Tensor:
+        """The token before each, and `first` where a sequence starts."""
+        return self.tokens.roll(1, 1).masked_fill(self.positions == 0, first)
+
 
 class Memory(NamedTuple):
     """All that the decoder reads of a source."""
 
-    keys_values: list[Tensor]  # for each layer: [rows, 2, heads, source, head width]
-    tokens: Tensor  # [rows, source]
-    preceding: Tensor  # [rows, source], the token before each
-    copy_keys: Tensor  # [rows, source, COPY_WIDTH], or no columns without a copy head
+    keys_values: list[Tensor]  # each layer's keys and then its values: [rows, heads, source, head width]
+    copy_keys: Tensor  # [rows, source, COPY_WIDTH], unused without a copy head
 
 
 def visibility(queries: Tensor, keys: Tensor, dtype: torch.dtype, causal: bool = False) -> Tensor:
@@ -71,23 +80,8 @@ def visibility(queries: Tensor, keys: Tensor, dtype: torch.dtype, causal: bool =
     return torch.where(visible.tril() if causal else visible, 0.0, HIDDEN).to(dtype)
 
 
-def split_heads(x: Tensor, parts: int, heads: int) -> Tensor:
-    """[rows, length, parts * width] to [rows, parts, heads, length, head width]."""
-    return x.unflatten(-1, (parts, heads, -1)).permute(0, 2, 3, 1, 4)
-
-
-def attend(queries: Tensor, keys_values: Tensor, mask: Tensor) -> Tensor:
-    """[rows, queries, width] over [rows, 2, heads, keys, head width], to [rows, queries, width]."""
-    keys, values = keys_values.unbind(1)
-    queries = queries.unflatten(-1, (keys.shape[1], -1)).transpose(1, 2)
-    return F.scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
-
-
-def _attend_within(projected: Tensor, heads: int, mask: Tensor) -> Tensor:
-    # Split as laid out in memory, so that the backward pass is one stack and no copy.
-    parts = (part.transpose(1, 2) for part in projected.unflatten(-1, (3, heads, -1)).unbind(2))
-    queries, keys, values = parts
-    return F.scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
+def _attend_source(projected: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+    return attend(split_heads(projected, 1, keys.shape[1])[0], keys, values, mask)
 
 
 def _gated_gelu(x: Tensor) -> Tensor:
@@ -101,8 +95,8 @@ class Sublayer(nn.Module):
     def __init__(self, shape: Shape, mixed: int, parts: int) -> None:
         super().__init__()
         self.norm = shape.norm()
-        self.inward = nn.Linear(shape.width, parts * mixed, bias=False)
-        self.outward = nn.Linear(mixed, shape.width, bias=False)
+        self.inward = Linear(shape.width, parts * mixed, bias=False)
+        self.outward = Linear(mixed, shape.width, bias=False)
 
     def forward(self, x: Tensor, mix: Transform) -> Tensor:
         return self.outward(mix(self.inward(self.norm(x))))
@@ -111,11 +105,11 @@ class Sublayer(nn.Module):
 class Layer(nn.Module):
     def __init__(self, shape: Shape, reads_source: bool) -> None:
         super().__init__()
-        attended = shape.heads * shape.head_width or shape.width
+        attended = shape.attended
         self.own = Sublayer(shape, attended, parts=3)
         if reads_source:
             self.source = Sublayer(shape, attended, parts=1)
-            self.source_keys_values = nn.Linear(shape.width, 2 * attended, bias=False)
+            self.source_keys_values = Linear(shape.width, 2 * attended, bias=False)
         self.feed_forward = Sublayer(shape, shape.hidden or 4 * shape.width, parts=2 if shape.gated else 1)
         self.activation: Transform = _gated_gelu if shape.gated else torch.relu_
 
@@ -135,7 +129,7 @@ class Transformer(nn.Module):
         self.encoder = nn.ModuleList(Layer(shape, reads_source=False) for _ in range(shape.layers))
         self.decoder = nn.ModuleList(Layer(shape, reads_source=True) for _ in range(shape.layers))
         self.encoder_norm, self.decoder_norm = shape.norm(), shape.norm()
-        self.output = nn.Linear(width, shape.vocabulary, bias=False)
+        self.output = Linear(width, shape.vocabulary, bias=False)
         nn.init.normal_(self.output.weight, std=1 / shape.embedding_scale)
         if not shape.tied:
             self.embedding = nn.Parameter(torch.randn_like(self.output.weight) / shape.embedding_scale)
@@ -143,8 +137,8 @@ class Transformer(nn.Module):
             for name in ("encoder_bias", "decoder_bias"):
                 self.register_buffer(name, torch.zeros(shape.heads, 2 * MAX_POSITIONS))
         if shape.copy_head:
-            self.copy_key = nn.Linear(width, COPY_WIDTH, bias=False)
-            self.copy_query = nn.Linear(width, COPY_WIDTH + 8)  # 2 of the 8 are used; GPUs like multiples
+            self.copy_key = Linear(width, COPY_WIDTH, bias=False)
+            self.copy_query = Linear(width, COPY_WIDTH + 8)  # 2 of the 8 are used; GPUs like multiples
         angles = torch.arange(MAX_POSITIONS)[:, None] * torch.logspace(0, -4, width // 2)
         self.register_buffer("sinusoids", torch.cat([angles.sin(), angles.cos()], 1), persistent=False)
 
@@ -181,19 +175,19 @@ class Transformer(nn.Module):
         """Start a new copy head nearly shut, beside layers that can already write."""
         self.copy_query.bias[COPY_WIDTH] = 2
 
-    def encode(self, source: Rows, drop: Transform = unchanged) -> Memory:
-        heads = self.shape.heads
+    def encoder_input(self, source: Rows) -> tuple[Tensor, Tensor]:
+        """Embedded tokens, and their mask."""
         mask = self.by_distance(visibility(source.segments, source.segments, self.dtype), "encoder")
-        own = partial(_attend_within, heads=heads, mask=mask)
-        x = drop(self.embed(source.tokens, source.positions))
+        return self.embed(source.tokens, source.positions), mask
+
+    def encode(self, x: Tensor, mask: Tensor, drop: Transform = unchanged) -> Memory:
+        heads, x = self.shape.heads, drop(x)
         for layer in self.encoder:
-            x = layer(x, own, None, drop)
+            x = layer(x, partial(attend_within, heads=heads, mask=mask), None, drop)
         x = self.encoder_norm(x).to(self.dtype)
         return Memory(
-            [split_heads(layer.source_keys_values(x), 2, heads) for layer in self.decoder],  # type: ignore[operator]
-            source.tokens,
-            source.tokens.roll(1, 1).masked_fill(source.positions == 0, -1),
-            self.copy_key(x) if self.shape.copy_head else x[..., :0],
+            [part for layer in self.decoder for part in split_heads(layer.source_keys_values(x), 2, heads)],  # type: ignore[operator]
+            self.copy_key(x) if self.shape.copy_head else x[..., :1],
         )
 
     def decode(
@@ -204,15 +198,14 @@ class Transformer(nn.Module):
             x = layer(x, attend_own, attend_source, drop)
         return self.decoder_norm(x)
 
-    def point(self, query: Tensor, previous: Tensor, memory: Memory, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def point(self, query: Tensor, follows: Tensor, keys: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The chance of not copying [rows, targets], and of copying each position [rows, targets, source].
 
-        A learned bonus goes to positions that follow the token just written, so copying a whole name is
-        something the model can do from its first updates.
+        A learned bonus goes to the positions where it `follows` the token just written, so copying a whole
+        name is something the model can do from its first updates.
         """
         gate, bonus = query[..., COPY_WIDTH : COPY_WIDTH + 2].float().unbind(-1)
-        follows = previous[:, :, None] == memory.preceding[:, None, :]
-        scores = (query[..., :COPY_WIDTH] @ memory.copy_keys.transpose(1, 2)).float()
+        scores = (query[..., :COPY_WIDTH] @ keys.transpose(1, 2)).float()
         scores = torch.add(mask[:, 0], scores, alpha=COPY_WIDTH**-0.5) + follows * (
             bonus[..., None] + FOLLOWING
         )
@@ -223,18 +216,24 @@ class Transformer(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Read whole targets. Returns states [rows, targets, width] and two chances [rows, targets]: of not
         copying, and of copying the right token."""
-        memory = self.encode(source, drop)
-        previous = target.tokens.roll(1, 1).masked_fill(target.positions == 0, BOS)
+        (keys_values, copy_keys), previous = (
+            self.encode(*self.encoder_input(source), drop),
+            target.preceding(BOS),
+        )
         own_mask = visibility(target.segments, target.segments, self.dtype, causal=True)
         own_mask = self.by_distance(own_mask, "decoder")
         source_mask = visibility(target.segments, source.segments, self.dtype)
         states = self.decode(
             drop(self.embed(previous, target.positions)),
-            [partial(_attend_within, heads=self.shape.heads, mask=own_mask)] * self.shape.layers,
-            [partial(attend, keys_values=pair, mask=source_mask) for pair in memory.keys_values],
+            [partial(attend_within, heads=self.shape.heads, mask=own_mask)] * self.shape.layers,
+            [
+                partial(_attend_source, keys=keys, values=values, mask=source_mask)
+                for keys, values in zip(keys_values[::2], keys_values[1::2], strict=True)
+            ],
             drop,
         )
         if not self.shape.copy_head:
             return states, states.new_ones(previous.shape), states.new_zeros(previous.shape)
-        written, copied = self.point(self.copy_query(states), previous, memory, source_mask)
+        follows = previous[:, :, None] == source.preceding(-1)[:, None]
+        written, copied = self.point(self.copy_query(states), follows, copy_keys, source_mask)
         return states, written, (copied * (target.tokens[:, :, None] == source.tokens[:, None, :])).sum(-1)

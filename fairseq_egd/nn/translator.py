@@ -1,16 +1,16 @@
-"""A frozen copy of a Transformer that decodes and scores any number of sequences at full speed."""
+"""Decoding and scoring any number of sequences at full speed, by a Transformer that is no longer changing."""
 
 import copy
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import TypeVar
 
 import torch
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn.batching import Tokens, pad
-from fairseq_egd.nn.hardware import has_bf16, run_apart, run_on
-from fairseq_egd.nn.int8 import int8_pays, quantise
+from fairseq_egd.nn.engines import in_torch, on_runtime
+from fairseq_egd.nn.graphs import Graphs
+from fairseq_egd.nn.hardware import has_bf16, run_on
 from fairseq_egd.nn.likelihood import token_log_probabilities
 from fairseq_egd.nn.search import Hypothesis, Search, search
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
@@ -27,19 +27,24 @@ WORTH_A_BATCH, SHORTER = 0.1, 0.8
 
 
 class Translator:
-    def __init__(self, transformer: Transformer, exact: bool = False) -> None:
-        """With `exact`, compute in fp32 instead of the hardware's fast format."""
-        self.on_gpu = transformer.device.type == "cuda"
-        freeze = partial(self._frozen, transformer, exact)
-        self.transformer = freeze() if self.on_gpu else run_apart(freeze)
+    def __init__(
+        self,
+        transformer: Transformer,
+        exact: bool = False,
+        shortlist: Sequence[int] = (),
+        graphs: Graphs | None = None,
+    ) -> None:
+        """With `exact`, compute in fp32 instead of the hardware's fast format, and consider every token.
 
-    def _frozen(self, transformer: Transformer, exact: bool) -> Transformer:
-        frozen = copy.deepcopy(transformer).requires_grad_(False)
-        if not exact and self.on_gpu and has_bf16(frozen.device):
-            frozen.bfloat16()
-        elif not exact and not self.on_gpu and int8_pays(frozen.shape):
-            quantise(frozen)
-        return frozen
+        Otherwise a CPU writes only the tokens of the source and of the `shortlist`, if there is one.
+        """
+        self.on_gpu, self.transformer = transformer.device.type == "cuda", transformer
+        if self.on_gpu and not exact and has_bf16(transformer.device):
+            self.transformer = copy.deepcopy(transformer).bfloat16()
+        if exact or self.on_gpu:
+            self.engine = in_torch(self.transformer)
+        else:
+            self.engine = on_runtime(transformer, shortlist, {} if graphs is None else graphs)
 
     def search(self, sources: Sequence[Tokens], how: Search, seed: int = 0) -> list[list[Hypothesis]]:
         """Hypotheses for each source, best first."""
@@ -69,7 +74,7 @@ class Translator:
 
     def _search(self, sources: Sequence[Tokens], how: Search, beam: int, seed: int) -> list[list[Hypothesis]]:
         def work(batch: list[int]) -> list[list[Hypothesis]]:
-            return search(self.transformer, [sources[index] for index in batch], how, hash((seed, batch[0])))
+            return search(self.engine, [sources[index] for index in batch], how, hash((seed, batch[0])))
 
         return self._in_batches(work, [len(source) for source in sources], beam)
 

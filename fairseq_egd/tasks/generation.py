@@ -82,7 +82,7 @@ class Generator:
         model = models[0].checkpoint
         self.translator: Translator | Writer | ReaderAsTranslator
         if direction in model.transformers:
-            self.translator = Translator(model.transformers[direction], exact)
+            self.translator = model.translator(direction, exact)
             if direction != TXT2KB and model.planned:
                 style = Style.from_json(model.style_json, model.corpus["source"]["language"])
                 self.translator = Writer(self.translator, model.subwords, style, _kb(model), planned=True)
@@ -91,7 +91,7 @@ class Generator:
                 raise UserError("a reader gives one list for each text; leave out --nbest")
             lexicon = Lexicon.from_json(model.lexicon_json)
             self.translator = ReaderAsTranslator(
-                ReaderExtractor(model.reader, _kb(model), lexicon, exact), model.subwords
+                ReaderExtractor(model.reader, _kb(model), lexicon, exact, graphs=model.graphs), model.subwords
             )
         else:
             raise UserError(f"this model was trained with --only, and not for --direction {direction}")

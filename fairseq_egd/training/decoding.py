@@ -1,6 +1,7 @@
 """Decoding during training, with the work shared between ranks."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
@@ -25,11 +26,15 @@ def sampled(temperature: float) -> Search:
     return replace(GREEDY, sampling=True, temperature=temperature) if temperature else GREEDY
 
 
+def frozen(transformer: Transformer) -> Translator:
+    return Translator(deepcopy(transformer))
+
+
 class Snapshot:
     """A network as it is now. Every rank must make the same calls, and each gets every result."""
 
     def __init__(self, network: Transformer | Writer | ReaderAsTranslator) -> None:
-        self.translator = Translator(network) if isinstance(network, Transformer) else network
+        self.translator = frozen(network) if isinstance(network, Transformer) else network
 
     def decode(self, sources: Sequence[Tokens], how: Search = GREEDY, seed: int = 0) -> list[list[int]]:
         def work(share: slice) -> list[list[int]]:

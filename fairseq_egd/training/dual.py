@@ -76,6 +76,7 @@ class DualLoop(PassSchedule):
             examples = self._decoded + self.examples(self._pairs, direction, rng, vary=self.repairing)
             if self._of_reader(direction) and self.repairing:
                 examples += self.lessons(self.passages(self.size // 2, epoch - 1), rng)
+            self.note_words(examples, direction)
             self._pass, self._batches = number, self.split(examples, self._pass_batches[direction], rng)
         objectives = [Objective(PHASE_NAMES[direction], direction, self._batches[within])]
         if direction in self.rl.directions:

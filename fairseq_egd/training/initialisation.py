@@ -103,9 +103,7 @@ class Start:
         pretrained = self.pretrained or (None if self.scratch or recipe == "paper" else _chosen_by(data))
         if not pretrained:
             return RECIPES[recipe](texts, networks)
-        return _with_first(
-            fine_tuning(texts, networks, recipe, _on_gpu()), pretrained=pretrained
-        )
+        return _with_first(fine_tuning(texts, networks, recipe, _on_gpu()), pretrained=pretrained)
 
 
 def _on_gpu() -> bool:

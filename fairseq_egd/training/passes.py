@@ -24,11 +24,11 @@ from fairseq_egd.nn.batching import Example, Tokens, split_evenly
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.reader_loss import Lesson
 from fairseq_egd.nn.transformer import MAX_POSITIONS
-from fairseq_egd.nn.translator import Translator
 from fairseq_egd.pairing.name_swapping import NameSwapper
-from fairseq_egd.training.decoding import Snapshot
+from fairseq_egd.training.decoding import Snapshot, frozen
 from fairseq_egd.training.planned_examples import PlannedExamples
 from fairseq_egd.training.reader_examples import GROWTH, ReaderCorpus
+from fairseq_egd.training.shortlist import shortlist_for
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -98,7 +98,7 @@ class PassSchedule(ABC):
     def snapshot(self, direction: str, policy: bool = False) -> Snapshot:
         """A `policy` gives the very tokens that the network wrote, so that they can be rewarded."""
         if direction == KB2TXT and self.model.planned and not policy:
-            translator, examples = Translator(self.model.transformers[direction]), self._planned_examples
+            translator, examples = frozen(self.model.transformers[direction]), self._planned_examples
             return Snapshot(Writer(translator, self.model.subwords, examples.style, examples.corpus.kb, True))
         if direction in self.model.transformers:
             return Snapshot(self.model.transformers[direction])
@@ -140,6 +140,11 @@ class PassSchedule(ABC):
         return split_evenly(
             fitting, count, not packed or any(isinstance(one, Lesson) for one in fitting[:1]), rng
         )
+
+    def note_words(self, examples: Sequence[Any], direction: str) -> None:
+        """Lengthen the shortlist. A generator that has none may have learned any word, and stays so."""
+        if direction == KB2TXT and self.model.shortlist:
+            self.model.shortlist = sorted({*self.model.shortlist, *shortlist_for(examples)})
 
     def lessons(self, texts: Sequence[Labelled], rng: random.Random, vary: bool = True) -> list[Lesson]:
         assert self.model.reader and self.corpus

@@ -16,7 +16,8 @@ from typing import Any
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.atomic import check_writable
 from fairseq_egd.formats.prepared import META, Prepared
-from fairseq_egd.nn.checkpoint import export_model, read_checkpoint
+from fairseq_egd.nn.checkpoint import read_checkpoint
+from fairseq_egd.nn.export import export_model
 from fairseq_egd.nn.hardware import best_device
 from fairseq_egd.training.corpora import Sources
 from fairseq_egd.training.estimate import report

@@ -77,6 +77,7 @@ class Pretraining(PassSchedule):
         examples = self.examples(drawn, direction, rng, vary=self.pairing == "grounded")
         if self.pairing == "pdg":
             examples += self._pseudo_examples(self.size - count, epoch, direction)
+        self.note_words(examples, direction)
         return self.split(examples, self.batches, rng)
 
     def _pseudo_examples(self, count: int, epoch: int, direction: str) -> list[Example]:

@@ -81,7 +81,7 @@ def test_a_full_disk_leaves_the_old_model(sample_model, tmp_path):
     out = tmp_path / "model.pt"
     out.write_bytes(b"old")
     script = (
-        "import resource, sys, pathlib; from fairseq_egd.nn.checkpoint import export_model;"
+        "import resource, sys, pathlib; from fairseq_egd.nn.export import export_model;"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000));"
         "export_model(*map(pathlib.Path, sys.argv[1:]))"
     )

@@ -58,12 +58,13 @@ def plain_beam(transformer, source, how):
     return ranked[: how.nbest]
 
 
+@pytest.mark.parametrize("exact", [True, False], ids=["torch", "runtime"])
 @pytest.mark.parametrize("copy_head", [True, False])
 @pytest.mark.parametrize(("beam", "length_penalty"), [(1, 1.0), (3, 1.0), (4, 0.0)])
-def test_cached_batched_search_equals_plain_uncached_search(copy_head, beam, length_penalty):
+def test_cached_batched_search_equals_plain_uncached_search(copy_head, beam, length_penalty, exact):
     transformer, inputs = model(copy_head), sources(12)
     how = Search(beam, beam, length_penalty, length_ratio=1, length_extra=3)
-    for source, found in zip(inputs, Translator(transformer).search(inputs, how), strict=True):
+    for source, found in zip(inputs, Translator(transformer, exact).search(inputs, how), strict=True):
         expected = plain_beam(transformer, source, how)
         assert [one.tokens for one in found] == [tokens for _, tokens in expected]
         assert [one.score for one in found] == pytest.approx([score for score, _ in expected], abs=1e-4)
@@ -76,8 +77,12 @@ def test_token_scores_are_those_of_scoring_the_output():
         assert one.token_scores == pytest.approx(scores, abs=1e-4)
 
 
-def test_batches_and_workers_do_not_change_results(monkeypatch):
-    fast, inputs, how = Translator(model()), sources(40), Search(3, margin=2.0, length_extra=4)
+@pytest.mark.parametrize(
+    ("width", "shortlist"), [(32, []), (256, [8, 9])], ids=["plain", "int8 and a shortlist"]
+)
+def test_batches_and_workers_do_not_change_results(monkeypatch, width, shortlist):
+    fast = Translator(model(width=width), shortlist=shortlist)
+    inputs, how = sources(40), Search(3, margin=2.0, length_extra=4)
     alone = [fast.search([source], how)[0][0].tokens for source in inputs]
     monkeypatch.setattr(translator, "CPU_BATCH", 300)
     assert [found[0].tokens for found in fast.search(inputs, how)] == alone
@@ -110,10 +115,20 @@ def test_top_by_columns_equals_topk(size):
     assert all(map(torch.equal, _top(chances, 5), chances.topk(5)))
 
 
-def test_int8_log_probabilities_are_within_a_tenth_of_fp32():
-    transformer, inputs, targets = model(width=256), sources(30), sources(30, seed=1)
-    fast, exact = (sum(Translator(transformer, flag).score(inputs, targets), []) for flag in (False, True))
-    assert fast == pytest.approx(exact, abs=0.1)
+@pytest.mark.parametrize("copy_head", [True, False])
+def test_a_shortlist_leaves_its_own_tokens_and_the_sources(copy_head):
+    transformer, source = model(copy_head), [11, 8, 11, 13, EOS]
+    translator, allowed = Translator(transformer, shortlist=[8, 9]), [*range(7), 8, 9, 11, 13]
+    how = Search(12, 12, length_ratio=0, length_extra=2)
+    found = translator.search([source, [12, 10, 7, 7, 12, 10, EOS]], how)[0]
+    with torch.no_grad():
+        rows = pad([[token] for token in allowed], transformer.device)
+        states, written, copied = transformer(pad([source] * len(allowed), transformer.device), rows)
+        chances = transformer.output(states[0, 0])[allowed].softmax(-1) * written[:, 0] + copied[:, 0]
+    expected = {
+        t: math.log(p) for t, p in zip(allowed, chances.tolist(), strict=True) if t not in (BOS, PAD, UNK)
+    }
+    assert {one.tokens[0]: one.token_scores[0] for one in found} == pytest.approx(expected, abs=1e-4)
 
 
 def test_an_input_past_the_limit_is_refused():

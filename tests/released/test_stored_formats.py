@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from fairseq_egd import EGD
-from fairseq_egd.nn.checkpoint import Checkpoint, export_model
+from fairseq_egd.nn.checkpoint import Checkpoint
+from fairseq_egd.nn.export import export_model
 
 RELEASED = sorted(Path(__file__).parent.glob("format-*"))
 
