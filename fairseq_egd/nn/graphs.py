@@ -125,6 +125,8 @@ def _trace(module: nn.Module, example: Example) -> bytes:
             },
         )
     model = schema().ModelProto.FromString(file.getvalue())
+    constants = (one.t for node in model.graph.node for one in node.attribute)
+    assert not any(one.dims and one.data_type == one.FLOAT for one in constants), "a weight is not registered"
     for output in model.graph.output:  # which has the example's sizes
         output.type.tensor_type.ClearField("shape")
     return model.SerializeToString()

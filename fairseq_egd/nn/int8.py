@@ -15,13 +15,14 @@ class Int8Linear(nn.Module):
 
     weight: Tensor
     scales: Tensor
+    bias: Tensor | None
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
         scales = weight.abs().amax(1).clamp(min=TINY) / LARGEST_WEIGHT
         self.register_buffer("weight", (weight / scales[:, None]).round_().to(torch.int8).T.contiguous())
         self.register_buffer("scales", scales)
-        self.bias = bias
+        self.register_buffer("bias", None if bias is None else bias.detach())
 
     def forward(self, x: Tensor) -> Tensor:
         largest = x.abs().amax(-1, keepdim=True) + TINY
