@@ -1,6 +1,7 @@
 """Parses the command line, runs one command and turns mistakes into one line."""
 
 import argparse
+import gc
 import importlib
 import io
 import logging
@@ -13,6 +14,7 @@ from fairseq_egd import __version__
 from fairseq_egd.errors import UserError
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args)`, imported only when chosen.
+YOUNG_OBJECTS = 100_000  # between two collections; at Python's 700, they slow imports and loading a KB
 COMMANDS = {
     "train": "learn a model from a knowledge base and unaligned texts",
     "describe": "turn triples into text",
@@ -45,6 +47,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are data files, whatever the locale
+    gc.set_threshold(YOUNG_OBJECTS)
     log, progress = logging.getLogger("fairseq_egd"), logging.StreamHandler(sys.stderr)
     log.addHandler(progress)
     log.setLevel(logging.INFO)

@@ -54,7 +54,12 @@ class CachedDecoder:
         # [inputs * heads * slots, head width]. Masked slots are read too, so they must hold numbers.
         self.caches = [one.new_zeros(inputs * heads * STRETCH * beam, width) for one in self.keys_values]
         self.newest = mask.new_full((beam, beam), HIDDEN).fill_diagonal_(0)
+        self.ahead = source.tokens.new_zeros(beam)  # how far past the step each one's position is
         self._begin_stretch(mask.new_empty(inputs, beam, 0))
+
+    def chain(self) -> None:
+        """From now on, the tokens of a step follow one another instead of standing side by side."""
+        self.newest, self.ahead = torch.full_like(self.newest, HIDDEN).triu(1), self.everyone[0]
 
     def chances(self, previous: Tensor, alive: Tensor | None) -> Tensor:
         """The next token's distribution [live hypotheses, columns], after `previous` [inputs, beam].
@@ -68,14 +73,15 @@ class CachedDecoder:
             self.grid = (alive.flatten().cumsum(0) - 1).clamp_(min=0).view_as(alive)
         self.owners = live // self.beam
         self.ancestors[:, :, self.filled : self.filled + self.beam] = self.newest
+        positions = self.step + self.ahead
         *_, chances = self.engine.step(
             *self.caches,
             *self.keys_values,
-            model.embed(previous.flatten()[live], self.step),
+            model.embed(previous.flatten()[live], positions[live % self.beam]),
             live,
             self.grid,
             (self.first_slots[live] + self.filled).flatten(),
-            model.by_distance(self.ancestors[:, None], "decoder", self.step),
+            model.by_distance(self.ancestors[:, None], "decoder", positions[:, None]),
             source.mask,
             (previous[:, :, None] == source.preceding[:, None]).to(model.dtype)
             if model.shape.copy_head

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from fairseq_egd.nn.batching import Tokens, pad
 from fairseq_egd.nn.cache import STRETCH, CachedDecoder, Engine
+from fairseq_egd.nn.drafting import DraftingDecoder
 from fairseq_egd.nn.subwords import BOS, EOS
 from fairseq_egd.nn.transformer import MAX_POSITIONS
 
@@ -48,7 +49,10 @@ def search(engine: Engine, sources: Sequence[Tokens], how: Search, seed: int = 0
     device, beam = engine.transformer.device, 1 if how.sampling else how.beam
     on_cpu, random = device.type == "cpu", torch.Generator(device).manual_seed(seed)
     lengths = [how.limit(source) for source in sources]
-    decoder = CachedDecoder(engine, pad(sources, device), beam)
+    rows = pad(sources, device)
+    # T5 is the one that spells names out, and whose weights take longest to go through.
+    drafting = on_cpu and len(sources) == beam == 1 and engine.transformer.shape.t5
+    decoder = DraftingDecoder(engine, rows) if drafting else CachedDecoder(engine, rows, beam)
     limits, inputs = torch.tensor(lengths, device=device), torch.arange(len(sources), device=device)
     tokens = torch.full((len(sources), beam), BOS, device=device)
     scores = torch.full((len(sources), beam), -math.inf, device=device)  # -inf marks a dead hypothesis

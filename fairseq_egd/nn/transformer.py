@@ -152,14 +152,14 @@ class Transformer(nn.Module):
         kind = self.device.type
         return torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else self.sinusoids.dtype
 
-    def embed(self, tokens: Tensor, positions: Tensor | int) -> Tensor:
+    def embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
         embedded = F.embedding(tokens, self.output.weight if self.shape.tied else self.embedding)
         if self.shape.t5:
             return embedded * self.shape.embedding_scale
         return torch.add(self.sinusoids[positions], embedded, alpha=self.shape.embedding_scale)
 
-    def by_distance(self, mask: Tensor, stack: str, step: int | None = None) -> Tensor:
-        """Add T5's bias to a self-attention mask: a square one, or that of a decoding `step`."""
+    def by_distance(self, mask: Tensor, stack: str, step: Tensor | None = None) -> Tensor:
+        """Add T5's bias to a self-attention mask: a square one, or one for the positions `step` [beam, 1]."""
         if not self.shape.t5:
             return mask
         if step is None:

@@ -22,8 +22,8 @@ CPU_BATCH, GPU_BATCH = 20_000, 500_000
 SMALLEST_SHARE = 2000  # tokens; less is not worth a core of its own
 SCORING_COST = 10  # scoring a sequence takes the room of this many hypotheses
 OVERHEAD = 8  # tokens' worth, of a sequence of any length
-# A CPU pays for padding, so a batch that is this full ends where the inputs have got this much shorter.
-WORTH_A_BATCH, SHORTER = 0.1, 0.8
+# A CPU pays for padding, so a batch of this many tokens ends where the inputs have got this much shorter.
+WORTH_A_BATCH, SHORTER = 5000, 0.8
 
 
 class Translator:
@@ -105,7 +105,9 @@ class Translator:
             width = lengths[batches[-1][0]] + OVERHEAD if batches else 0
             full = len(batches[-1]) * width * cost / room if batches else 1
             if full >= 1 or (
-                not self.on_gpu and full > WORTH_A_BATCH and lengths[index] + OVERHEAD < SHORTER * width
+                not self.on_gpu
+                and full * room > WORTH_A_BATCH
+                and lengths[index] + OVERHEAD < SHORTER * width
             ):
                 batches.append([])
             batches[-1].append(index)

@@ -67,6 +67,8 @@ def read_date(written: str, language: str, month_first: bool = False) -> datetim
     lengths = [len(digits) for digits in re.findall(r"\d+", written)]
     if len(written) > LONGEST or lengths.count(4) != 1 or len(lengths) not in (2, 3):
         return None
+    with suppress(ValueError):  # so that a KB's own dates do not wait for the parser to load
+        return datetime.date.fromisoformat(written if lengths == [4, 2, 2] else "")
     order = "YMD" if lengths[0] == 4 else "MDY" if month_first else "DMY"
     moment = _parser(language, order).get_date_data(written).date_obj
     return moment.date() if moment else None

@@ -10,7 +10,7 @@ from fairseq_egd.nn import translator
 from fairseq_egd.nn.batching import pad
 from fairseq_egd.nn.search import Search, _top
 from fairseq_egd.nn.subwords import BOS, EOS, PAD, UNK
-from fairseq_egd.nn.transformer import Shape, Transformer
+from fairseq_egd.nn.transformer import COPY_WIDTH, Shape, Transformer
 from fairseq_egd.nn.translator import Translator
 
 VOCABULARY = 14
@@ -129,6 +129,25 @@ def test_a_shortlist_leaves_its_own_tokens_and_the_sources(copy_head):
         t: math.log(p) for t, p in zip(allowed, chances.tolist(), strict=True) if t not in (BOS, PAD, UNK)
     }
     assert {one.tokens[0]: one.token_scores[0] for one in found} == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("exact", [True, False], ids=["torch", "runtime"])
+def test_drafting_from_the_source_changes_nothing_but_the_number_of_steps(exact):
+    torch.manual_seed(0)
+    transformer = Transformer(Shape(VOCABULARY, 32, 2, 2, True, t5=True))
+    transformer.decoder_bias.normal_()
+    transformer.copy_query.bias.data[COPY_WIDTH : COPY_WIDTH + 2] = torch.tensor(
+        [-2, 1]
+    )  # it mostly copies runs
+    fast, steps = Translator(transformer, exact), []
+    inputs = [[*random.Random(seed).sample(range(7, VOCABULARY), 7), 5, 9, 8, EOS] for seed in range(12)]
+    together, step = fast.search(inputs, Search(length_extra=0)), fast.engine.step
+    fast.engine = fast.engine._replace(step=lambda *tensors: steps.append(1) or step(*tensors))
+    for source, [expected] in zip(inputs, together, strict=True):
+        [[found]] = fast.search([source], Search(length_extra=0))
+        assert found.tokens == expected.tokens
+        assert found.token_scores == pytest.approx(expected.token_scores, abs=1e-4)
+    assert len(steps) < 0.8 * sum(len(one.tokens) for [one] in together)
 
 
 def test_an_input_past_the_limit_is_refused():
