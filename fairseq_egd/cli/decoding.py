@@ -34,7 +34,7 @@ def add_model_options(parser: argparse.ArgumentParser, inputs: str, several: boo
         help=f"{inputs} (default: standard input)",
     )
     group = parser.add_argument_group("decoding")
-    group.add_argument("--exact", action="store_true", help="compute in fp32 and never prune the beam")
+    group.add_argument("--exact", action="store_true", help="compute in fp32, with all words and a full beam")
     group.add_argument("--beam", type=int, default=5, metavar="N", help="beam width (default: %(default)s)")
     group.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
     add_reading_options(parser)

@@ -73,7 +73,7 @@ WITH_SLOTS = 1.4  # times the examples in the same time, as each is shorter
 DUAL_SHARE = 1 / 24  # of the first stage's examples, in the dual round of `quick`
 FEWEST_EPOCHS, LONGEST_EPOCH = 4, 70_000  # examples; an interruption loses at most one epoch
 SWAP_RATE = 0.3
-# Texts. Fewer than the first get smaller batches, and a T5 start (see docs/results.md); more than the
+# Texts. Fewer than the first get smaller batches, and a T5 start (see docs/training.md); more than the
 # others get the next larger model.
 FEW_TEXTS, TOO_MANY_FOR_TINY, TOO_MANY_FOR_SMALL = 10_000, 200_000, 300_000
 # The rates that suit new weights would wipe out what trained ones know.
