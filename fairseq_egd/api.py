@@ -276,7 +276,9 @@ class EGD:
                 Labelled(text, (), tuple(dict.fromkeys(t)))
                 for (text, _), t in zip(batch, worded, strict=True)
             ]
-            checked = self._checker.check(texts, self._extractor.extract([one.text for one in texts]))
+            checked = self._checker.check(
+                texts, self._extractor.extract([one.text for one in texts], MIN_CONFIDENCE)
+            )
             for (text, entry), triples, (one, unread, claims) in zip(batch, worded, checked, strict=True):
                 missing = set(unread) - self._phrasebook.said_in(one, unread)
                 spelled = (c._replace(triple=c.triple and self.names.restore(c.triple)) for c in claims)
@@ -314,7 +316,7 @@ class EGD:
             found = (
                 extract_plainly(texts, self._beam_reader, self._language)
                 if plainly
-                else self._extractor.extract(texts)
+                else self._extractor.extract(texts, least)
             )
             return [
                 [

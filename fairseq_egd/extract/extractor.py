@@ -1,12 +1,12 @@
 """Extracting with the reader."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fairseq_egd.extract.flags import with_one_value
 from fairseq_egd.extract.linking import Linked, Linker
-from fairseq_egd.extract.reading import LEAST_CLAIM, Reading, read
+from fairseq_egd.extract.reading import LEAST_CLAIM, Claim, Reading, read
 from fairseq_egd.extract.results import Fact
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled, Mention
@@ -20,10 +20,12 @@ from fairseq_egd.text.mentions import without_full_stop
 
 LEAST_CONFIDENCE = 0.02  # below it nothing is given, whatever is asked for
 
+Signs = tuple[float, ...]  # the reader's log-odds, its log-probability of the two mentions, and 1
+
 
 class Candidate(NamedTuple):
     linked: Linked
-    signs: tuple[float, ...]  # the reader's log-odds, its log-probability of the two mentions, and 1
+    signs: Signs
 
 
 class ReaderExtractor:
@@ -42,20 +44,28 @@ class ReaderExtractor:
         self._labeller = Labeller(kb, lexicon, reader.tokenizer.language)
         self._linker = Linker(kb, lexicon, reader.settings, reader.tokenizer.language)
 
-    def extract(self, texts: Sequence[str]) -> list[list[Fact]]:
-        """The readable triples that each text may state, in its order."""
-        weights = (self.reader.settings if self.calibrated else Settings()).calibration
+    def extract(self, texts: Sequence[str], least: float = 0.0) -> list[list[Fact]]:
+        """The readable triples that each text may state with the `least` confidence, in its order."""
+        weights, least = (
+            (self.reader.settings if self.calibrated else Settings()).calibration,
+            max(least, LEAST_CONFIDENCE),
+        )
         return [
             [
                 Fact(linked.triple, chance, linked.head_span, linked.tail_span)
                 for linked, signs in some
-                if (chance := confidence(weights, signs)) >= LEAST_CONFIDENCE
+                if (chance := confidence(weights, signs)) >= least
             ]
-            for some in self.candidates(texts)
+            for some in self.candidates(texts, lambda signs: confidence(weights, signs) >= least)
         ]
 
-    def candidates(self, texts: Sequence[str]) -> list[list[Candidate]]:
-        return list(map(self._candidates, texts, read(self.reader, texts, self.exact, None, self._layers)))
+    def candidates(
+        self, texts: Sequence[str], wanted: Callable[[Signs], bool] = bool
+    ) -> list[list[Candidate]]:
+        readings = read(self.reader, texts, self.exact, None, self._layers)
+        return [
+            self._candidates(text, reading, wanted) for text, reading in zip(texts, readings, strict=True)
+        ]
 
     def chances(self, texts: Sequence[str], lists: Sequence[Triples]) -> list[dict[Triple, float]]:
         """For each triple of each list: the chance that the text states it."""
@@ -93,12 +103,19 @@ class ReaderExtractor:
     def _as_taught(self, mention: Mention, text: str) -> Mention:
         return Mention(*without_full_stop(self._labeller.without_unit(mention, text), text), mention.entity)
 
-    def _candidates(self, text: str, reading: Reading) -> list[Candidate]:
-        reading = with_one_value(reading, text, self._labeller.lexicon, self._labeller.language)
-        best: dict[Triple, Candidate] = {}
-        for claim, linked in zip(reading.claims, self._linker.link(reading, text), strict=True):
+    def _candidates(self, text: str, reading: Reading, wanted: Callable[[Signs], bool]) -> list[Candidate]:
+        def signs(claim: Claim) -> Signs:
             named = sum(_log_chance(reading.entities[end].odds) for end in {claim.head, claim.tail})
-            one, triple = Candidate(linked, (claim.odds, named, 1.0)), linked.triple
+            return claim.odds, named, 1.0
+
+        claims = with_one_value(reading, text, self._labeller.lexicon, self._labeller.language).claims
+        # A likely claim helps to link the others, even if it is not wanted itself.
+        claims = [one for one in claims if one.odds > 0 or wanted(signs(one))]
+        best: dict[Triple, Candidate] = {}
+        for claim, linked in zip(
+            claims, self._linker.link(reading._replace(claims=claims), text), strict=True
+        ):
+            one, triple = Candidate(linked, signs(claim)), linked.triple
             if triple.head != triple.tail and (triple not in best or one.signs > best[triple].signs):
                 best[triple] = one
         return sorted(

@@ -33,8 +33,8 @@ class Seq2SeqExtractor:
                 aliases.setdefault(phrase, {})[name] = 2  # grounding saw each in several texts
         self._linker = Linker(kb, lexicon, Settings(aliases=aliases), language)
 
-    def extract(self, texts: Sequence[str]) -> list[list[Fact]]:
-        """The readable triples that each text may state, in its order."""
+    def extract(self, texts: Sequence[str], least: float = 0.0) -> list[list[Fact]]:
+        """The readable triples that each text may state with the `least` confidence, in its order."""
         subwords = self._beam_reader.subwords
         spans = [passages(text, subwords, self._language, self._size, self._words) for text in texts]
         parts = [
@@ -50,7 +50,8 @@ class Seq2SeqExtractor:
                 here = self._weighed(text, part, next(beams), subject)
                 facts |= {f.triple: f for f in here if f.confidence > facts.get(f.triple, (0, 0))[1]}
                 subject = max(here, key=lambda fact: fact.confidence).head_span if here else None
-            found.append(sorted(facts.values(), key=lambda fact: fact.tail_span or fact.head_span or ()))
+            sure = (fact for fact in facts.values() if fact.confidence >= least)
+            found.append(sorted(sure, key=lambda fact: fact.tail_span or fact.head_span or ()))
         return found
 
     def weigh(self, texts: Sequence[Labelled]) -> list[dict[Triple, float]]:
