@@ -9,10 +9,11 @@ from babel.lists import format_list
 
 from fairseq_egd.describe.name_phrases import noun_of
 from fairseq_egd.describe.orthography import tidied
-from fairseq_egd.describe.places import narrowest_first
+from fairseq_egd.describe.places import in_a_run, size_named, tiers
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Named, Part
 from fairseq_egd.kb.triples import Triple, names_of
+from fairseq_egd.kb.vocabularies import TOOK_PLACE
 from fairseq_egd.text.english import inflected, lemmas, time_preposition
 from fairseq_egd.text.languages import locale_of
 
@@ -137,16 +138,19 @@ def _sentence(statements: Sequence[Statement], style: Style, written: Mapping[st
         parts.append(pieces[0])
         for before, place, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
             names = [triples[0].head] if place == "{head}" else list(dict.fromkeys(t.tail for t in triples))
-            if nested := place == "{tail}" and before.endswith(" in ") and _are_nested(triples, style):
-                names = narrowest_first(triples, style)
-            either = _is_time(Statement(phrase, triples)) and bool(_ONCE.search(before))
-            joints = (
-                [" or " if either else ", "] * len(names)
-                if nested or either
-                else _joints(names, written, style)
-            )
+            joints, nested = _joints(names, written, style), False
+            if _is_time(Statement(phrase, triples)):
+                joints = [" or "] * len(names) if _ONCE.search(before) else joints
+            elif place == "{tail}" and before.endswith((" in ", " from ")) and _are_nested(triples, style):
+                (names, joints), nested = in_a_run(tiers(triples, style)), True
             for at, name in enumerate(names):
-                bare = _DETERMINED.search(before) or before.endswith(": ") or nested and at
+                bare = (
+                    _DETERMINED.search(before)
+                    or before.endswith(": ")
+                    or nested
+                    and at
+                    and joints[at - 1] == ", "
+                )
                 article = "the " if style.takes_article(name) and not bare else ""
                 words, noun = written[name], noun_of(triples[0].relation)
                 if place == "{tail}" and f" {noun}" in phrase and noun.islower():
@@ -160,8 +164,8 @@ def _sentence(statements: Sequence[Statement], style: Style, written: Mapping[st
 
 def _are_nested(triples: list[Triple], style: Style) -> bool:
     relations = {triple.relation for triple in triples}
-    several = len(relations) > 1 and all(map(style.is_placing, relations))
-    return several or style.habit(triples[0].relation).nested
+    several = len(relations) > 1 and all(style.is_placing(r) or size_named(r) is not None for r in relations)
+    return several or TOOK_PLACE in relations or any(style.habit(r).nested for r in relations)
 
 
 def _joints(names: list[str], written: Mapping[str, str], style: Style) -> list[str]:

@@ -88,7 +88,10 @@ class Checker:
             unnamed, joined = self.unnamed(one), {(head, tail) for head, _, tail in one.facts}
             missing = [t for t in one.facts if t in unnamed or not self._is_stated(t, chances, one, drafts)]
             further = [t for t, p in chances.items() if p >= FURTHER and (t.head, t.tail) not in joined]
-            verdicts.append(Verdict(missing, [t for t in further if not self._follows(t, one)]))
+            further = [
+                t for t in further if not self._follows(t, one) and not (drafts and self._nests(t, one))
+            ]
+            verdicts.append(Verdict(missing, further))
         return verdicts
 
     def _is_stated(self, triple: Triple, chances: dict[Triple, float], one: Labelled, draft: bool) -> bool:
@@ -115,6 +118,11 @@ class Checker:
     def _follows(self, triple: Triple, one: Labelled) -> bool:
         """`in Bergen, Norway` also gives Bergen's country. That passes only where the KB knows it is so."""
         return self._labeller.kb.holds(triple) and any(fact.tail == triple.tail for fact in one.facts)
+
+    def _nests(self, triple: Triple, one: Labelled) -> bool:
+        """`in Kelby, Norway`, where both place one subject. Phrases would say the same."""
+        roles = one.shared_roles(triple.head, triple.tail)
+        return self._style.is_country(triple.tail) and any(self._style.habit(r).nested for _, r in roles)
 
     def check(
         self, texts: Sequence[Labelled], extracted: Sequence[Sequence[Fact]]

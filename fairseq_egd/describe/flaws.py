@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from fairseq_egd.describe.excess import frame_of
 from fairseq_egd.describe.leftovers import allowance, free_words, is_content
+from fairseq_egd.describe.places import Size, size_of
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.kb.triples import Triple
@@ -106,8 +107,17 @@ def _lacks_and(one: Labelled, style: Style) -> bool:
         if one.text[first.end : second.start] == ", " and not _LIST_GOES_ON.match(
             frame_of(one.without([(0, second.end)]))
         ):
-            within = style.is_country(second.entity) or any(
-                fact[::2] == (first.entity, second.entity) for fact in one.facts
+            inner, outer = (
+                max(
+                    (size_of(fact, style) for fact in one.facts if fact.tail == end.entity), default=Size.TOWN
+                )
+                for end in (first, second)
+            )
+            within = (
+                outer == Size.COUNTRY
+                or inner < outer
+                and (outer == Size.REGION or inner <= Size.TOWN)
+                or any(fact[::2] == (first.entity, second.entity) for fact in one.facts)
             )
             if not within and one.shared_roles(first.entity, second.entity):
                 return True

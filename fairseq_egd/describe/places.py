@@ -1,36 +1,91 @@
-"""Runs of places such as `Bergen, Norway`, which go from the narrowest to the widest."""
+"""Runs of places such as `Bergen, Norway`. A comma claims that one lies in the next."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import groupby
 
 from fairseq_egd.describe.style import Style
-from fairseq_egd.kb.labelled import Labelled, Mention, Named
+from fairseq_egd.kb.labelled import Labelled, Mention, Named, Part
 from fairseq_egd.kb.triples import Triple
+from fairseq_egd.text.mentions import without_qualifier
 
-_OPENS = re.compile(r" in (?:the )?$")
+_OPENS = re.compile(r" (?:in|at) (?:the )?$")
 _GOES_ON = re.compile(r",? in (?:the )?|, (?:the )?")
 
 
-def narrowest_first(triples: Iterable[Triple], style: Style) -> list[str]:
-    """The values of triples that place one head."""
-    ordered = sorted(
-        triples, key=lambda t: (style.gives_country(t), style.habit(t.relation).place, style.breadth(t.tail))
-    )
-    return list(dict.fromkeys(triple.tail for triple in ordered))
+class Size(IntEnum):
+    SITE = 0
+    TOWN = 1  # or a place of which nothing is known
+    TOWNSHIP = 2
+    DISTRICT = 3
+    COUNTY = 4
+    REGION = 5
+    COUNTRY = 6
+
+
+_NOUNS = {
+    Size.COUNTRY: "country",
+    Size.REGION: "state|province|region|oblast|canton|prefecture|voivodeship|governorate|territory",
+    Size.COUNTY: "county",
+    Size.TOWNSHIP: "township|rural district|parish|municipality",
+    Size.DISTRICT: "district",
+    Size.TOWN: "city|town|village",
+    Size.SITE: r"stadium|arena|\w*park|street|avenue|road|route|square|hall|hospital|campus|cemetery|venue",
+}
+_NAMED = {
+    size: re.compile(rf"(?:.* )?(?:{nouns})(?: \d+)?|(?:{nouns}) of .*|(?=county)(?:{nouns}) .*", re.I)
+    for size, nouns in _NOUNS.items()
+}
+
+
+def size_named(words: str) -> Size | None:
+    """What the name of a place or of a relation says: `Kelby County`, `Canton of Uri`, `federal state`."""
+    own = without_qualifier(words.partition(", ")[0])
+    return next((size for size, pattern in _NAMED.items() if pattern.fullmatch(own)), None)
+
+
+def size_of(triple: Triple, style: Style) -> Size:
+    if style.gives_country(triple):
+        return Size.COUNTRY
+    for size in size_named(triple.tail), size_named(triple.relation):
+        if size is not None:
+            return size
+    return Size.REGION if style.is_region(triple.tail) else Size.TOWN
+
+
+def tiers(triples: Sequence[Triple], style: Style) -> list[list[str]]:
+    """The places of one head, narrowest first. Of those in one tier, none is known to hold another."""
+    sizes = {triple: size_of(triple, style) for triple in triples}
+    if Size.REGION not in sizes.values():  # a bare name may be a town in the county, or the state around it
+        bare = {t.relation for t in triples if sizes[t] == Size.TOWN}
+        sizes |= {t: Size.TOWN for t in triples if t.relation in bare and Size.TOWN < sizes[t] < Size.REGION}
+    keys = {
+        t.tail: (sizes[t], style.is_country(t.tail), style.habit(t.relation).place)
+        for t in sorted(triples, key=sizes.__getitem__)
+    }
+    return [list(tier) for _, tier in groupby(sorted(keys, key=keys.__getitem__), keys.__getitem__)]
+
+
+def in_a_run(places: list[list[str]]) -> tuple[list[str], list[str]]:
+    """The names, and what stands between them in English."""
+    joints = [" and " if at == len(tier) - 2 else ", " for tier in places for at in range(len(tier))]
+    return [name for tier in places for name in tier], joints[:-1]
 
 
 def with_places_in_order(one: Labelled, style: Style) -> Labelled:
-    """In English: each place of a run once, and a country last. A generator knows little geography."""
-    parts, countries = one.parts(), {fact.tail for fact in one.facts if style.gives_country(fact)}
+    """In English: each place of a run once, and the wider later. A generator knows little geography."""
+    parts: list[Part] = one.parts()
     for run in _runs(one, style):
         places = {one.mentions[at].entity: one.written(one.mentions[at]) for at in run}
-        names = sorted(places, key=countries.__contains__)
-        if names == [one.mentions[at].entity for at in run]:
+        facts = [fact for name in places for fact in one.facts if fact.tail == name]
+        names, joints = in_a_run(tiers(facts, style))
+        if names == [one.mentions[at].entity for at in run] and " and " not in joints:
             continue
-        parts[2 * run[0]] = _OPENS.sub(" in ", str(parts[2 * run[0]]))
+        parts[2 * run[0]] = str(parts[2 * run[0]]).removesuffix("the ")
         parts[2 * run[0] + 1 : 2 * run[-1] + 2] = [""] * (2 * len(run) - 1)
         for nth, (at, name) in enumerate(zip(run, names, strict=False)):
-            parts[2 * at] = ", " if nth else parts[2 * at]
+            parts[2 * at] = joints[nth - 1] if nth else parts[2 * at]
             parts[2 * at + 1] = Named(places[name], name)
     return one.reworded(parts)
 

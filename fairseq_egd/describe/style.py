@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fairseq_egd.describe.name_phrases import NOTHING
 from fairseq_egd.kb.triples import Triple, clean_relation
 from fairseq_egd.text.dates import reworded_day, reworded_month
-from fairseq_egd.text.english import OF_PERSONS, is_demonym, usually_takes_article
+from fairseq_egd.text.english import COUNTRIES, OF_PERSONS, is_demonym, usually_takes_article
 from fairseq_egd.text.languages import locale_of, primary
 from fairseq_egd.text.mentions import without_qualifier
 from fairseq_egd.text.numbers import plainly, with_commas
@@ -54,6 +54,7 @@ class Style:
     spellings: dict[str, str] = field(default_factory=dict)  # where texts differ from the KB
     articles: dict[str, bool] = field(default_factory=dict)  # see `article_keys`
     broad: list[str] = field(default_factory=list)  # names that close a run like `Bergen, Norway`; last most
+    regions: list[str] = field(default_factory=list)  # places that texts put after another: `Kelby, Ohio`
     qualifiers: list[str] = field(default_factory=list)  # that texts leave out: `novel`, of `Castle (novel)`
     order: dict[str, float] = field(default_factory=dict)  # see describe/ordering.py
     leads: dict[str, dict[str, float]] = field(default_factory=dict)  # see describe/lead_words.py
@@ -146,7 +147,14 @@ class Style:
         return self.leads.get(relation, {}).get("^a", 0) >= USUAL
 
     def is_country(self, name: str) -> bool:
-        return self.breadth(name) == len(self.broad)
+        return self.breadth(name) == len(self.broad) or self.english and name in COUNTRIES
+
+    def is_region(self, name: str) -> bool:
+        return name in self._regions
+
+    @cached_property
+    def _regions(self) -> frozenset[str]:
+        return frozenset(self.regions or self.broad)
 
     def breadth(self, name: str) -> int:
         return self._breadths.get(name, -1)

@@ -51,6 +51,31 @@ OF_PERSONS = _words(
     """birth born death died spouse married child children father mother sibling relative educated education
     occupation profession employer nationality citizenship residence gender"""
 )
+# Beside the names that CLDR gives.
+COUNTRIES = frozenset(
+    [
+        "America",
+        "Britain",
+        "Burma",
+        "Czech Republic",
+        "England",
+        "Great Britain",
+        "Ivory Coast",
+        "Northern Ireland",
+        "Scotland",
+        "Soviet Union",
+        "Turkey",
+        "U.K.",
+        "U.S.",
+        "U.S.A.",
+        "UK",
+        "US",
+        "USA",
+        "United States of America",
+        "Wales",
+        "Yugoslavia",
+    ]
+)
 # Where spelling and sound part: `an hour`, `a university`, `an MBA`, `an 18th`.
 _AN = re.compile(
     r"[FHLMNRSX](?:[A-Z]{0,2}\b|[^AEIOUa-z\W][A-Z]{2}\b|\.)|(?i:hour|heir|hono|honest|8|1[18](?:\d\d)?(?!\d))"

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from fairseq_egd.describe.lead_words import leads_in, learn_leads
 from fairseq_egd.describe.ordering import learn_order
+from fairseq_egd.describe.places import Size, size_named
 from fairseq_egd.describe.style import Habit, Style, article_keys, qualifier_of
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.pairing.grounding import Lexicon
@@ -43,6 +44,7 @@ def learn_style(corpus: Sequence[Labelled], lexicon: Lexicon, language: str) -> 
     style.qualifiers = _qualifiers(corpus)
     style.order = learn_order(one.in_text_order() for one in corpus if len(one.facts) <= LONGEST_LIST)
     style.leads = _without_lone_words(learn_leads(corpus), corpus)
+    style.regions = _regions(corpus, style)
     style.company = _company(corpus, style)
     style.phrases = learn_phrases(corpus, style, lexicon)
     return style
@@ -61,6 +63,19 @@ def _without_lone_words(
         relation: {lead: share for lead, share in some.items() if is_kept(lead.removeprefix("^"), relation)}
         for relation, some in leads.items()
     }
+
+
+def _regions(corpus: Sequence[Labelled], style: Style) -> list[str]:
+    """Names that more often follow another place than come before one, unless that is a country."""
+    votes = Counter[str]()
+    for one in corpus:
+        facts = [f for f in one.facts if style.is_placing(f.relation) or style.habit(f.relation).nested]
+        places = {fact.tail for fact in facts if not style.gives_country(fact)}
+        votes.update(fact.tail for fact in facts if size_named(fact.relation) == Size.REGION)
+        for inner, outer in pairwise(one.mentions):
+            if one.text[inner.end : outer.start] == ", " and {inner.entity, outer.entity} <= places:
+                votes.update({outer.entity: 1, inner.entity: -1})
+    return sorted(name for name, count in votes.most_common(BROAD) if count > 0)
 
 
 def _habits(corpus: Sequence[Labelled]) -> dict[str, Habit]:

@@ -145,6 +145,13 @@ def test_what_the_best_draft_does_not_state_is_said_apart():
     ("facts", "draft", "text"),
     [
         ("county | Fylke, country | Norway", "X is in Norway, Fylke.", "X is in Fylke, Norway."),
+        (
+            "map | Tarvo Province, map | Kelby",
+            "X is in Tarvo Province, in Kelby.",
+            "X is in Kelby, Tarvo Province.",
+        ),
+        ("map | Tarvo, map | Kelby", "X is in Tarvo, in Kelby.", "X is in Tarvo and Kelby."),
+        ("map | Wales, map | Kelby", "X is in Wales, Kelby.", "X is in Kelby, Wales."),
         ("country | Norway, map | Norway", "X is in Norway.", "X is in Norway."),
         ("country | United States", "X is in United States.", "X is in the United States."),
         ("type | avenue", "X is avenue.", "X is an avenue."),

@@ -2,6 +2,7 @@ import random
 import re
 from types import SimpleNamespace
 
+from fairseq_egd.describe.places import tiers
 from fairseq_egd.describe.style import Style
 from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.kb.index import KBIndex
@@ -62,3 +63,12 @@ def test_the_generator_learns_neither_unstated_parts_nor_gender():
     assert re.sub("[\1-\10]", lambda mark: f" {ord(mark[0])}", marked) == (
         " 1 was born on 2. 1 works for the 3. 1 is a 4 5."
     )
+
+
+def test_the_texts_show_which_of_two_places_is_the_wider():
+    pairs = [
+        Pair(parse_list(f"{name} | home | Ohio ; {name} | home | {town}"), f"{name} lives in {town}, Ohio.")
+        for name, town in [("Ada Lind", "Kelby"), ("Eva Rask", "Tarvo"), ("Mia Holt", "Marwick")]
+    ]
+    style = learn_style(list(map(LABELLER.label_pair, pairs)), LEXICON, "en")
+    assert tiers(parse_list("Bo | home | Ohio ; Bo | home | Dunby"), style) == [["Dunby"], ["Ohio"]]
