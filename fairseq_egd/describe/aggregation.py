@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from babel.lists import format_list
 
+from fairseq_egd.describe.kind_phrases import BELONGS
 from fairseq_egd.describe.name_phrases import noun_of
 from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.places import in_a_run, size_named, tiers
@@ -14,7 +15,7 @@ from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Named, Part
 from fairseq_egd.kb.triples import Triple, names_of
 from fairseq_egd.kb.vocabularies import TOOK_PLACE
-from fairseq_egd.text.english import inflected, lemmas, time_preposition
+from fairseq_egd.text.english import RANKS, inflected, lemmas, time_preposition
 from fairseq_egd.text.languages import locale_of
 
 POSSESSIVES = {"It": "Its", "He": "His", "She": "Her"}
@@ -26,10 +27,18 @@ _OWNED = re.compile(
 _DOING = re.compile(r"\{head\}( [a-z][^{}]*(?:\{tail\}[^{}]*)?)")
 _IS_IN = re.compile(r"\{head\} is (?:located )?in \{tail\}")
 _SPAN = re.compile(r"(The [^{}]+ of \{head\}) (?:began|ended) [io]n \{tail\}")
+_BY = re.compile(r"\{head\} (?P<tense>is|was) (?P<verbs>[a-z]+(?:(?:,| and) [a-z]+)*) by \{tail\}")
+_FROM_TO = "{head} was active from {tail}", " to {tail}"
+# Two phrases, and the two parts of the one sentence that they make.
+_CHAINED = {
+    ("{head} became active in {tail}", "{head} was active until {tail}"): _FROM_TO,
+    ("{head} became active on {tail}", "{head} was active until {tail}"): _FROM_TO,
+    ("{head} was {tail} in office", "{head} served as {tail}"): ("{head} served as the {tail}", " {tail}"),
+}
 _SHARED_VERB = re.compile(r"( .+) (?:in|on|at) \{tail\}")
 _PLURAL_VERBS = {"is": "are", "was": "were"}
 _ONCE = re.compile(r"\b(?:born|died) [io]n $")  # two dates for it are two opinions
-_DETERMINED = re.compile(r"(?:\b(?:[Tt]he|[Aa]n?)|'s) $")
+_DETERMINED = re.compile(r"(?:\b(?:[Tt]he|[Aa]n?)|'s|:|^) $")
 
 
 class Statement(NamedTuple):
@@ -55,19 +64,39 @@ def sentences_for(
         timed = _is_time(Statement(phrase, [triple])) and phrase.endswith(" in {tail}")  # `in 1921 in Kelby`
         alone = re.search(r"\{tail\}.*\{head\}", phrase) and triple.tail  # its verb is in the singular
         by_head[triple.head][phrase, alone or timed].append(triple)
+    if style.english:
+        _gather_heads(by_head)
     for head, by_phrase in by_head.items():
         statements = _with_shared_values([Statement(phrase, some) for (phrase, _), some in by_phrase.items()])
         groups = _paired(statements, pronouns.get(head)) if style.english else [[one] for one in statements]
         yield from (_sentence(group, style, written) for group in groups)
 
 
+def _gather_heads(by_head: dict[str, dict[tuple[str, object], list[Triple]]]) -> None:
+    """`The owner of X, Y and Z is Bo`, where nothing else is said of them."""
+    firsts: dict[tuple[str, str], list[Triple]] = {}
+    for head, by_phrase in list(by_head.items()):
+        ((phrase, _), triples), *others = by_phrase.items()
+        alone = len(triples) == 1 and not others and phrase.startswith("The ") and _OWNED.fullmatch(phrase)
+        if alone and (first := firsts.setdefault((phrase, triples[0].tail), triples)) is not triples:
+            first += triples
+            del by_head[head]
+
+
 def _with_shared_values(statements: list[Statement]) -> list[Statement]:
-    """`The writer and director of X is Y`."""
+    """`The mayor and owner of X is Y`, and `X was written and directed by Y`."""
     merged: dict[object, Statement] = {}
     for one in statements:
         owned, tails = _OWNED.fullmatch(one.phrase), tuple(triple.tail for triple in one.triples)
         key = (tails, owned["verb"], owned["rest"]) if owned and len(tails) == 1 else (one.phrase, tails)
+        if passive := _BY.fullmatch(one.phrase):
+            key = (tails, passive["tense"], "by")
         earlier = merged.get(key)
+        if passive and earlier and (first := _BY.fullmatch(earlier.phrase)):
+            said = [*re.split(", | and ", first["verbs"]), passive["verbs"]]
+            *others, last = sorted(dict.fromkeys(said), key=lambda verb: verb != "written")
+            verbs = f"{', '.join(others)} and {last}".removeprefix(" and ")
+            one = Statement(f"{{head}} {passive['tense']} {verbs} by {{tail}}", earlier.triples + one.triples)
         if owned and earlier and (first := _OWNED.fullmatch(earlier.phrase)):
             nouns = f"{_noun(first).replace(' and ', ', ')} and {_noun(owned)}"
             one = Statement(
@@ -82,7 +111,10 @@ def _paired(statements: list[Statement], pronoun: str | None) -> list[list[State
     groups: list[list[Statement]] = []
     by_verb: dict[str, list[Statement]] = {}  # `was born on` and `was born in` share theirs
     spans: dict[str, list[Statement]] = {}  # `The term of X began in` and `ended in` share their subject
-    for one in statements:
+    for one, *rest in _chains(statements):
+        if rest:
+            groups.append([one, *rest])
+            continue
         doing, span = _DOING.fullmatch(one.phrase), _SPAN.fullmatch(one.phrase)
         verb = shared[1] if doing and (shared := _SHARED_VERB.fullmatch(doing[1])) else ""
         if (group := by_verb.pop(verb, None)) and _is_time(group[0]) != _is_time(one):
@@ -108,6 +140,30 @@ def _paired(statements: list[Statement], pronoun: str | None) -> list[list[State
             paired.append([first, *rest])
             unpaired = paired[-1] if owned else unpaired
     return paired
+
+
+def _chains(statements: list[Statement]) -> list[list[Statement]]:
+    """Most stand alone. Not so the ranks of a taxon, and the pairs in `_CHAINED`."""
+    ranks = [
+        one
+        for rank in RANKS
+        for one in statements
+        if one.phrase.startswith(BELONGS) and one.triples[0].relation == rank
+    ]
+    chains = {one.phrase: [_rank(one, at, len(ranks)) for at, one in enumerate(ranks)] for one in ranks[:1]}
+    taken, single = ranks[1:], {one.phrase: one for one in statements if len(one.triples) == 1}
+    for (first, second), (opening, rest) in _CHAINED.items():
+        if first in single and second in single and single[second] not in taken:
+            chains[first] = [single[first]._replace(phrase=opening), single[second]._replace(phrase=rest)]
+            taken.append(single[second])
+    return [chains.pop(one.phrase, [one]) for one in statements if one not in taken]
+
+
+def _rank(one: Statement, at: int, count: int) -> Statement:
+    words = one.phrase.removeprefix(BELONGS)
+    if len(one.triples) > 1:
+        words = words.replace(rank := one.triples[0].relation, inflected(rank, "NNS"))
+    return one._replace(phrase=(BELONGS if not at else " and" if at == count - 1 else ",") + words)
 
 
 def _noun(owned: re.Match[str]) -> str:
@@ -137,20 +193,16 @@ def _sentence(statements: Sequence[Statement], style: Style, written: Mapping[st
         pieces = _PLACE.split(phrase)
         parts.append(pieces[0])
         for before, place, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
-            names = [triples[0].head] if place == "{head}" else list(dict.fromkeys(t.tail for t in triples))
+            names = list(dict.fromkeys(t.head if place == "{head}" else t.tail for t in triples))
             joints, nested = _joints(names, written, style), False
-            if _is_time(Statement(phrase, triples)):
+            if place == "{tail}" and _is_time(Statement(phrase, triples)):
                 joints = [" or "] * len(names) if _ONCE.search(before) else joints
             elif place == "{tail}" and before.endswith((" in ", " from ")) and _are_nested(triples, style):
-                (names, joints), nested = in_a_run(tiers(triples, style)), True
+                conjunction = _joints(names[:2], written, style)[-1]
+                (names, joints), nested = in_a_run(tiers(triples, style), conjunction), True
             for at, name in enumerate(names):
-                bare = (
-                    _DETERMINED.search(before)
-                    or before.endswith(": ")
-                    or nested
-                    and at
-                    and joints[at - 1] == ", "
-                )
+                within = nested and at and joints[at - 1] == ", "
+                bare = within or _DETERMINED.search(before)
                 article = "the " if style.takes_article(name) and not bare else ""
                 words, noun = written[name], noun_of(triples[0].relation)
                 if place == "{tail}" and f" {noun}" in phrase and noun.islower():

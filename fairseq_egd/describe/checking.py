@@ -8,6 +8,7 @@ from fairseq_egd.describe.excess import excess_words, trimmed
 from fairseq_egd.describe.flaws import flaw_of
 from fairseq_egd.describe.lead_words import are_alike, lead_by_name, misplaced
 from fairseq_egd.describe.leftovers import Word
+from fairseq_egd.describe.mending import with_plain_aliases, without_stray_articles
 from fairseq_egd.describe.mentions import located, with_exact_names
 from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.places import with_places_in_order
@@ -60,7 +61,9 @@ class Checker:
         """Located, and put right in what needs no new word. It has still to pass the check."""
         one = self.locate(with_exact_names(draft, self._style))
         if self._style.english:
-            one = with_places_in_order(trimmed(one, self._excess(one)), self._style)
+            one = trimmed(one, self._excess(one))
+            for mend in with_places_in_order, with_plain_aliases, without_stray_articles:
+                one = mend(one, self._style)
         return tidied(one, self._style)
 
     def misstated(self, one: Labelled) -> list[Triple]:
@@ -111,6 +114,8 @@ class Checker:
             if lead.last == "^by" and len({fact.head for fact in one.facts}) == 1:
                 return chance >= chances.get(reverse, 0.0)  # `published by` leaves no doubt of the roles
             least = READ_BACK_NAMED
+        elif draft and self._style.gives_place(triple):
+            least = max(READ_BACK_NAMED, RIVAL * rival)  # its chance is shared with all that `in` may mean
         if is_anothers(triple, one, chances):
             return False
         return chance >= least and (reverse in one.facts or chance > chances.get(reverse, 0.0))

@@ -180,13 +180,15 @@ def _without_repeats(facts: list[Said]) -> list[Said]:
     within = {(relation, part) for _, relation, tail in wanted for part in tail.split(", ")[1:]}
     seen, marked = set(), []
     for fact in facts:
-        _, relation, tail = fact.readable
+        head, relation, tail = fact.readable
         measure = _MEASURE.fullmatch(fact.spelled.tail)
         key = _event(relation), f"{float(measure[1]):.{SAME_DIGITS}g}" if measure else tail.casefold()
         repeats = (
             key in seen
             or (relation, tail) in within
             or key in dates
+            or tail == head
+            and "name" in relation.split()
             or tail.casefold() in kinds
             and relation not in (IS_A, WAS_A)
         )

@@ -1,21 +1,24 @@
 """Describing: draft, check, try again in smaller parts, and say by phrases what no draft got right."""
 
-from collections import Counter
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from fairseq_egd.describe.aggregation import sentences_for
 from fairseq_egd.describe.checking import Checker
+from fairseq_egd.describe.kind_phrases import phrase_for_kind
 from fairseq_egd.describe.name_phrases import NOTHING, neutral_phrase
-from fairseq_egd.describe.paragraph import paragraph
+from fairseq_egd.describe.paragraph import in_sentences, paragraph
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.results import Status
 from fairseq_egd.describe.style import Style
+from fairseq_egd.describe.subjects import kinds_in
 from fairseq_egd.describe.writer import Writer
 from fairseq_egd.kb.grouping import connected_groups
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, Triples, names_of
-from fairseq_egd.kb.vocabularies import IS_A, WAS_A
+from fairseq_egd.kb.vocabularies import IS_A, TOOK_PLACE, WAS_A
 from fairseq_egd.nn.search import Search
 from fairseq_egd.nn.splitting import halves, list_parts
 from fairseq_egd.pairing.pronouns import GENDERS
@@ -23,7 +26,6 @@ from fairseq_egd.pairing.pronouns import GENDERS
 FINALISTS = 3  # drafts of one list that the extractor may be asked about
 LEARNED = 3  # texts that must state a relation for the generator to be trusted with it
 HALVED = 4  # triples; phrases join fewer better than drafts of one or two would
-SURELY_A_THING = 2  # relations, if they only place it: a person too may have a `country`
 STRETCH = 1.25  # a list this much longer than training's longer ones is still drafted whole
 FAST_STRETCH = 2  # and so without the check, where speed is what was asked for
 DRAFTS_A_BEAM = 2  # a search finishes more drafts than its beam is wide, and words alone refuse many
@@ -84,9 +86,9 @@ class Describer:
 
     def _twins(self, request: Request) -> dict[Triple, Triple]:
         """Each triple that texts would state in the very words of another, `in Kelby`, with that other."""
-        firsts, persons = dict[tuple[str, str], Triple](), self._persons(request)
+        firsts, kinds = dict[tuple[str, str], Triple](), kinds_in(request.triples, self._style)
         drafted = (t for t in request.triples if self._may_draft(t, request, fast=False))
-        placing = [t for t in drafted if self._style.gives_place(t) and t.head not in persons]
+        placing = [t for t in drafted if self._style.gives_place(t) and not kinds[t.head].person]
         for triple in sorted(placing, key=lambda t: -self._style.habit(t.relation).texts):
             firsts.setdefault((triple.head, triple.tail), triple)
         return {t: first for t in placing if (first := firsts[t.head, t.tail]) != t}
@@ -172,10 +174,22 @@ class Describer:
             simple = len({triple.head for triple in part.triples}) == 1 or len(part.triples) < HALVED
             if mended[at] and simple and (part.retried or not writer.planned):
                 unread.setdefault(at, checker.misstated(mended[at][0]))
-        return [new for at, part in failed for new in _retried(part, unread.get(at, []), writer.planned)]
+        apart = {at: self._with_their_like(unread.get(at, []), part.triples) for at, part in failed}
+        return [new for at, part in failed for new in _retried(part, apart[at], writer.planned)]
+
+    def _with_their_like(self, some: list[Triple], triples: Triples) -> list[Triple]:
+        """A relation's values leave a draft together, unless they stand in a bracket that can take more."""
+        topics = {_topic(triple) for triple in some if not self._style.is_bracketed(triple.relation)}
+        return [triple for triple in triples if triple in some or _topic(triple) in topics]
 
     def _paragraph(self, request: Request, drafts: list[Labelled], phrases: dict[Triple, str]) -> str:
-        style, short_names = self._style, self._short_names(request)
+        style, kinds = self._style, kinds_in(request.triples, self._style)
+        short_names = {head: kind.short_name for head, kind in kinds.items() if kind.short_name}
+        short_names |= {
+            head: short
+            for head, short in request.short_names.items()
+            if short_names.get(head) not in GENDERS.values()
+        }
         in_order = sorted(
             phrases, key=lambda t: (t.relation not in (IS_A, WAS_A), style.habit(t.relation).place)
         )
@@ -189,47 +203,36 @@ class Describer:
             }
             return list(sentences_for(some, style, written, short_names))
 
-        runs = [[said] for said in (*sentences(True), *drafts)]
+        runs = [[said] for said in (*sentences(True), *chain(*map(in_sentences, drafts)))]
         latest = {_heads(run[0]): run for run in runs}
         for said in sentences(False):  # each after what else is said of its subject alone
             if _heads(said) not in latest:
                 runs.append(latest.setdefault(_heads(said), []))
             latest[_heads(said)].append(said)
         pieces = [said for run in runs for said in run]
-        return paragraph(pieces, short_names, style)
+        # The user's own words keep their tense.
+        own = {triple.head for triple in phrases if self._phrasebook.given(triple)}
+        past = {head: kind.past for head, kind in kinds.items() if head not in own}
+        return paragraph(pieces, short_names, past, style)
 
     def _phrases(self, triples: list[Triple], request: Request) -> dict[Triple, str]:
-        """A village is `in` its country, and a person is not."""
-        phrases, persons = {}, self._persons(request)
+        style, phrases, kinds = self._style, {}, kinds_in(request.triples, self._style)
+        events = {head for head, relation, _ in request.triples if relation == TOOK_PLACE}
         for triple in triples:
-            foreign = request.foreign or triple.head in persons and self._style.is_placing(triple.relation)
-            plain = not request.opaque.isdisjoint(triple[::2]) and not self._phrasebook.given(triple)
-            phrases[triple] = (
-                neutral_phrase(triple.relation) if plain else self._phrasebook.phrase(triple, foreign)
-            )
+            kind = kinds[triple.head]
+            if given := self._phrasebook.given(triple):
+                phrases[triple] = given
+            elif not request.opaque.isdisjoint(triple[::2]):
+                phrases[triple] = neutral_phrase(triple.relation)
+            else:
+                foreign = request.foreign or kind.person and style.is_placing(triple.relation)
+                own = style.english and phrase_for_kind(triple, kind, triple.head in events, style)
+                phrases[triple] = own or self._phrasebook.phrase(triple, foreign)
         return phrases
-
-    def _persons(self, request: Request) -> set[str]:
-        return {head for head, relation, _ in request.triples if self._style.is_personal(relation)}
-
-    def _short_names(self, request: Request) -> dict[str, str]:
-        """`He` and `She` need a fact. `It` needs relations that the texts never give a person."""
-        style, signs = self._style, Counter[str]()
-        for head, relation in {triple[:2] for triple in request.triples}:
-            if style.is_personal(relation) is False:
-                signs[head] += 1 if style.is_placing(relation) else SURELY_A_THING
-        persons = self._persons(request)
-        things = {head: "It" for head, n in signs.items() if n >= SURELY_A_THING and head not in persons}
-        given = {head: GENDERS[tail.lower()] for head, r, tail in request.triples if _is_gender(r, tail)}
-        return things | dict(request.short_names) | given
 
 
 def _heads(one: Labelled) -> frozenset[str]:
     return frozenset(fact.head for fact in one.facts)
-
-
-def _is_gender(relation: str, tail: str) -> bool:
-    return tail.lower() in GENDERS and not {"gender", "sex"}.isdisjoint(relation.split())
 
 
 def _walk(triples: Triples) -> list[Triple]:
@@ -244,5 +247,12 @@ def _retried(part: _Part, unread: list[Triple], planned: bool) -> list[_Part]:
         part.retried = True
         return [part]
     elif part.divisible and len(part.triples) >= HALVED:
-        part.parts = [_Part(triples) for triples in halves(part.triples)]
+        first = set(map(_topic, halves(part.triples)[0]))
+        sides = [tuple(t for t in part.triples if (_topic(t) in first) == side) for side in (True, False)]
+        part.parts = list(map(_Part, sides)) if all(sides) else []
     return part.parts
+
+
+def _topic(triple: Triple) -> tuple[str, str]:
+    """Triples that share one stay together, lest a text say `was born in` twice."""
+    return triple.head, re.sub(r"\b(?:start|end)\b", "", triple.relation)

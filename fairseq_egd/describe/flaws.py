@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from itertools import pairwise
 
 from fairseq_egd.describe.excess import frame_of
 from fairseq_egd.describe.leftovers import allowance, free_words, is_content
 from fairseq_egd.describe.places import Size, size_of
 from fairseq_egd.describe.style import Style
+from fairseq_egd.describe.subjects import Kind, kinds_in
 from fairseq_egd.kb.labelled import Labelled, Mention
-from fairseq_egd.kb.triples import Triple
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
+from fairseq_egd.text.english import is_ordinal
 from fairseq_egd.text.values import is_value
 from fairseq_egd.text.words import is_unspaced
 
@@ -23,8 +25,14 @@ _LIST_GOES_ON = re.compile(r"(?:, (?:an? |the )?□)*,? and (?:an? |the )?□")
 _STOP = re.compile(r"[.!?] |。")
 _RELATIVE = re.compile(r",? (?:which|who|whose) [^.]*")
 _SAID_TO_BE = re.compile(r" (?:is|was) an? □(?:(?:,? and|,)? □)*$")
-_ROLE = re.compile(r" (?:is|was) (?:an?|the) (.+?)(?:,| of| to| for) (?:the )?")
-_VERB = re.compile(r"\w+(?:s|ed)|are|were|ha[dv]e?|can|won|beg[au]n|became|took|made|wrote|left|fought|play")
+_ROLE = re.compile(r" (?:is|was) (?:an?|the) (.+?)(?:,| of| to| for| in| by) (?:the )?$")
+_BRACKET = re.compile(r"\([^()]*\)")
+_IS_IN = re.compile(r" (?:is|was|located|situated) in (?:the )?$")
+_FORMED = re.compile(r" (?:formed|founded|established|disbanded) [io]n $")
+_LIST = re.compile(r"□(?:, (?:the )?□)*,? and (?:the )?□(?=\.|$)")
+_VERB = re.compile(
+    r"(?!as$)\w+(?:s|ed)|are|were|ha[dv]e?|can|won|beg[au]n|became|took|made|wrote|left|fought|play"
+)
 
 
 def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
@@ -42,15 +50,25 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
         return "values of two relations are listed as one's"
     if not style.english:
         return None
-    sentences = (re.findall(r"[a-z]+", sentence) for sentence in re.split(r"\. (?=[A-Z□])", frame))
+    sentences = (
+        re.findall(r"[a-z]+", sentence) for sentence in re.split(r"\. (?=[A-Z□])", _BRACKET.sub("", frame))
+    )
     if _UNFINISHED.search(frame) or not all(any(map(_VERB.fullmatch, some)) for some in sentences):
         return "a sentence is not whole"
+    if any(_is_lone_ordinal(one, mention) for mention in one.mentions):
+        return "an ordinal has no noun"
+    if any(_is_no_modifier(one, *pair, style) for pair in pairs):
+        return "a name stands as an adjective"
+    if _suits_another_subject(one, kinds_in(one.facts, style), style):
+        return "the words suit another kind of subject"
     if _lacks_and(one, style):
         return "a list has no end"
     if any(_is_reversed(one, *pair) for pair in pairs):
         return "a relation is reversed"
     if any(_lists_a_subject(one, *pair) or _nests_equals(one, *pair) for pair in pairs):
         return "two names are joined as no triple joins them"
+    if _lists_unlike_names(one, style) or any(_nests_unlike_places(one, *pair, style) for pair in pairs):
+        return "values of two relations are listed as one's"
     if any(_is_misattached(one, *pair) for pair in pairs):
         return "a clause is about the wrong name"
     genders = {GENDERS.get(fact.tail.lower()) for fact in one.facts}
@@ -72,7 +90,65 @@ def _echoes_a_name(one: Labelled) -> bool:
 
 def _is_country_first(one: Labelled, first: Mention, second: Mention, style: Style) -> bool:
     listed = one.text[first.end : second.start] in (", ", ", in ")
-    return listed and style.is_country(first.entity) and not style.is_country(second.entity)
+    inner, outer = (
+        style.is_country(end.entity) or any(style.gives_country(f) for f in one.facts if f.tail == end.entity)
+        for end in (first, second)
+    )
+    return listed and inner and not outer
+
+
+def _is_lone_ordinal(one: Labelled, mention: Mention) -> bool:
+    """`served as 13th.`, but not `finished 13th.`"""
+    alone = re.match(r"[.,]| (?:and|from|in|of) ", one.text[mention.end :])
+    return (
+        bool(alone)
+        and is_ordinal(mention.entity)
+        and one.text.endswith((" as ", " as the "), 0, mention.start)
+    )
+
+
+def _is_no_modifier(one: Labelled, first: Mention, second: Mention, style: Style) -> bool:
+    """`a Sami people teacher`, where texts have `a Swedish teacher`."""
+    modifies = second.start == first.end + 1 and one.text.endswith((" a ", " an "), 0, first.start)
+    adjectival = any(style.takes_adjectives(f.relation) for f in one.facts if f.tail == first.entity)
+    words = one.written(first)
+    return modifies and adjectival and words[0].isupper() and words.split()[-1].islower()
+
+
+def _suits_another_subject(one: Labelled, kinds: Mapping[str, Kind], style: Style) -> bool:
+    """A person is not located in a place, nor formed in a year as a band is. Nothing is in a number."""
+    for start, _, name in one.mentions:
+        for head, relation, _ in (fact for fact in one.facts if fact.tail == name):
+            kind = kinds[head]
+            maybe_person = kind.person or not kind.thing and "active" in relation.split()
+            if style.is_placing(relation) and _IS_IN.search(one.text, 0, start):
+                if kind.person or name.isdecimal():
+                    return True
+            elif _FORMED.search(one.text, 0, start) and is_value(name) and maybe_person:
+                return True
+    return False
+
+
+def _lists_unlike_names(one: Labelled, style: Style) -> bool:
+    """`was born in Kelby, Tarvo and Marwick`, where the last two are places of work."""
+    for found in _LIST.finditer(frame := frame_of(one)):
+        at = frame.count("□", 0, found.start())
+        names = [mention.entity for mention in one.mentions[at : at + found[0].count("□")]]
+        roles = [{fact.relation for fact in one.facts if fact.tail == name} for name in names]
+        worded = [some for some in roles if not any(map(style.is_placing, some))]
+        if worded and not set.intersection(*worded) and not _SAID_TO_BE.search(frame, 0, found.start() + 1):
+            return True
+    return False
+
+
+def _nests_unlike_places(one: Labelled, first: Mention, second: Mention, style: Style) -> bool:
+    """`born in Kelby, Norway`, where Kelby is only a place of work."""
+    if one.text[first.end : second.start] != ", " or not one.text.endswith(" in ", 0, first.start):
+        return False
+    inner, outer = ({f.relation for f in one.facts if f.tail == end.entity} for end in (first, second))
+    related = inner & outer or one.facts_between(first.entity, second.entity) or is_value(first.entity)
+    worded = not any(map(style.is_placing, inner | outer))
+    return not related and worded and any(style.habit(relation).nested for relation in outer)
 
 
 def _names_twice(one: Labelled) -> bool:
@@ -126,15 +202,15 @@ def _lacks_and(one: Labelled, style: Style) -> bool:
 
 def _is_reversed(one: Labelled, first: Mention, second: Mention) -> bool:
     """`X is the advisor of Y` makes X the advisor, which a reader that goes by the word may not see."""
-    role = _ROLE.fullmatch(one.text, first.end, second.start)
-    return role is not None and Triple(first.entity, role[1], second.entity) in one.facts
+    role = _ROLE.search(one.text, first.end, second.start)
+    return role is not None and any(fact[1:] == (role[1], second.entity) for fact in one.facts)
 
 
 def _lists_a_subject(one: Labelled, first: Mention, second: Mention) -> bool:
     """`born in Kelby, Ada Lind.`: a subject among another's values, of which nothing is then said."""
     heads, tails = ({fact[end] for fact in one.facts} for end in (0, 2))
     listed = one.text[first.end : second.start] in (", ", " and ", ", and ")
-    unsaid = one.text.startswith((".", " and ", ", and "), second.end)
+    unsaid = one.text.startswith((".", " and ", ", and ", " from "), second.end)
     return listed and unsaid and first.entity in tails - heads and second.entity in heads - tails
 
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from fairseq_egd.describe.handy_units import in_handy_units
+from fairseq_egd.describe.name_phrases import noun_of
 from fairseq_egd.describe.style import Style
 from fairseq_egd.formats.reading import subject_of
 from fairseq_egd.kb import vocabularies as terms
@@ -20,7 +21,7 @@ from fairseq_egd.kb.terms import WEB_ADDRESS, literal_parts, term_name
 from fairseq_egd.kb.triples import Triple, clean_entity, clean_relation
 from fairseq_egd.kb.vocabularies import DISAMBIGUATION
 from fairseq_egd.kb.wikibase import entity_of, in_use, use_of
-from fairseq_egd.text.english import inflected, lemmas
+from fairseq_egd.text.english import SORTS, inflected, is_common_phrase, lemmas
 
 UNLABELLED = "facts with an unlabelled id"
 LONGEST_VALUE = 200  # characters; more is prose
@@ -30,8 +31,9 @@ _NOUN_PHRASE = re.compile(
 )
 _AN_OCCASION = re.compile(r"\d{4}\S* |\w+ (?:of|on|at) ")  # takes `the`
 _CODE = re.compile(
-    r"(?=.*[A-Z])(?=.*\d)[A-Z\d.:/+-]+|[A-Z]{2}|[+−][\d:]+|\d\d?:\d\d.*"
+    r"(?=.*[A-Z])(?=.*\d)[A-Z\d.:/+-]+|[a-z]+\d\.\d|[A-Z]{2}|[+−][\d:]+|\d\d?:\d\d.*"
 )  # `IUCN3.1`, `VU`, `+5:30`
+_SPECIES = re.compile(rf"{re.escape(terms.DBPEDIA)}Species>")
 _WIKIBASE_ID = re.compile(r"(?=.*\d)\S{5,}")  # a shorter one may be a volume or a page
 _NUMBER = re.compile(r"-?\d{1,30}(\.\d+)?([eE][-+]?\d\d?)?")  # of a size that can be written out
 _REASONS = {
@@ -62,6 +64,12 @@ class Subject(NamedTuple):
 def _is_sister(name: str, occasion: str) -> bool:
     """Another year's."""
     return bool(re.match(r"\d{4}", name)) and name.split()[-1] == occasion.split()[-1] != name
+
+
+def _is_common(name: str) -> bool:
+    """`Kelby ambush` and `Grey heron`, unlike a Latin name."""
+    last = name.split()[-1]
+    return " " in name and last.islower() and "NOUN" in lemmas(last) and not name.startswith("The ")
 
 
 def _labels(kb: KnowledgeBase, known: Mapping[str, str], language: str) -> dict[str, str]:
@@ -109,6 +117,8 @@ class Graph:
         event = self._style.english and any(map(terms.EVENTS.fullmatch, types))
         if event and _AN_OCCASION.match(name):
             name = f"the {name}"
+        elif (event or any(map(_SPECIES.fullmatch, types))) and self._style.english and _is_common(name):
+            name = f"the {name.lower() if not event and is_common_phrase(name) else name}"
         dead = any(terms.DEATHS.fullmatch(fact.triple.relation) for fact in facts)
         telling, said = self._telling(facts, name), []
         for fact in facts:
@@ -122,7 +132,9 @@ class Graph:
             elif name.startswith("the ") and _is_sister(readable.tail, name):
                 readable = readable._replace(tail=f"the {readable.tail}")
             elif fact.triple.tail.startswith("<") and DISAMBIGUATION.sub("", readable.tail) != name:
-                readable = readable._replace(tail=DISAMBIGUATION.sub("", readable.tail))
+                readable = readable._replace(
+                    tail=self._uncapitalised(fact, DISAMBIGUATION.sub("", readable.tail))
+                )
             said.append(Said(fact.triple, readable, self._reason(fact, readable, fact is telling), fact.path))
         surnames = [self._name(f.triple.tail) for f in facts if terms.SURNAMES.fullmatch(f.triple.relation)]
         personal = dead or surnames or any(map(terms.PEOPLE.fullmatch, types))
@@ -132,6 +144,12 @@ class Graph:
         )
         short = next((s for s in surnames if name.endswith(f" {s}")), "") if personal else "It" * thing
         return Subject(head, name, said, short)
+
+    def _uncapitalised(self, fact: Folded, name: str) -> str:
+        """Wikipedia gives every title a capital: `Hard rock`."""
+        titled = self._style.english and "dbpedia.org/resource/" in fact.triple.tail
+        sort = noun_of(self._relation(fact.triple.relation)) in SORTS
+        return name.lower() if titled and is_common_phrase(name, sort) else name
 
     def _telling(self, facts: list[Folded], name: str) -> Folded | None:
         """What the subject is: its short description, or else its narrowest class."""
@@ -171,10 +189,14 @@ class Graph:
         words = DISAMBIGUATION.sub("", re.sub(r" \([\d–-]+\)$", "", self._name(tail)))
         first, *rest = words.split()
         common = (
-            self._style.english
-            and first.istitle()
-            and rest[:1] in ([], ["of"])
-            and "NOUN" in lemmas(first.lower())
+            (
+                self._style.english
+                and first.istitle()
+                and rest[:1] in ([], ["of"])
+                and "NOUN" in lemmas(first.lower())
+            )
+            or self._style.english
+            and is_common_phrase(words)
         )
         return " ".join([first.lower(), *rest]) if common else words
 

@@ -25,4 +25,6 @@ def in_handy_units(number: str, unit: str) -> str:
         )
     if value >= ROUNDED and len(plain(value).partition(".")[2]) > MEASURED_DECIMALS:
         return f"about {plain(round(value, 0 if value >= WHOLE else 1))} {unit}"
+    if value >= 1 and len(plain(value).partition(".")[2]) > MEASURED_DECIMALS + 1:
+        return f"about {plain(round(value, MEASURED_DECIMALS))} {unit}"
     return f"{number} ({unit})"

@@ -13,14 +13,18 @@ from fairseq_egd.text.english import is_demonym, is_participle
 REACH = 4  # sentences back, so that time is linear in a long paragraph
 LONG = 3  # names, after which a sentence takes no `and`
 
-VERB = re.compile(r" (?:is|was|has|had|are|were|took|[a-z]+ed|[a-z]+s) ")
+VERB = re.compile(r" (?:is|was|has|had|are|were|took|became|[a-z]+ed|[a-z]+s) ")
 # These are matched with `□` for each name.
 _LIST = r"(?:the )?□(?:(?:,|,? and) (?:the )?□)*"
 _COMPOUND = re.compile(r" and (?!(?:the |an? )?□)| (?:which|who|whose|where|while|when|that) |[.;] ")
-_IS_A = re.compile(rf" (?:is|was) an? (?:□ )?{_LIST}(?P<placed>(?: located)? in {_LIST})?")
-_IS_IN = re.compile(r" is (?:located )?in .*")
-_PASSIVE = re.compile(r" (?P<tense>is|was) (?P<verb>[a-z]+) (?P<link>by|in|on|at) .*")
-_ALIAS = re.compile(rf" is also known as {_LIST}")
+_IS_A = re.compile(rf" (?:is|was) an? (?:□ )?{_LIST}(?P<placed>(?: located| based)? (?:in|from|by) {_LIST})?")
+_IS_IN = re.compile(r" is (?:(?:located |based )?in|from|by|of) .*")
+_PARTICIPLES = {" stars ": " starring ", " dates from ": " from ", " took place ": " that took place "}
+_BORN = " was born "
+_PASSIVE = re.compile(
+    r" (?P<tense>is|was) (?:[a-z]+(?:,| and) )*(?P<verb>[a-z]+) (?P<link>by|in|on|at) (?P<rest>.*)"
+)
+_ALIAS = re.compile(rf" (?:is also known|was born) as {_LIST}")
 
 
 class _Sentence(NamedTuple):
@@ -41,7 +45,7 @@ _Way = Callable[[_Sentence, _Sentence], list[Part] | None]
 def joined(pieces: Iterable[Labelled], style: Style) -> list[Labelled]:
     """In the closest ways first."""
     left = list(pieces)
-    for way in _as_adjective, _as_alias, _as_modifier, _with_and:
+    for way in _as_adjective, _as_alias, _as_life, _as_modifier, _with_and:
         left = _joined_by(way, left, style)
     return left
 
@@ -97,25 +101,51 @@ def _as_adjective(main: _Sentence, other: _Sentence) -> list[Part] | None:
 
 def _as_alias(main: _Sentence, other: _Sentence) -> list[Part] | None:
     """`X, also known as Y, is a mill`."""
-    if not _ALIAS.fullmatch(other.frame) or not _is_bare(main) or not _is_bare(other):
+    if not _ALIAS.fullmatch(other.frame) or not _is_bare(other):
         return None
-    return [*main.subject, ",", *other.without(" is"), ",", *main.predicate]
+    aside = other.without(" is" if other.frame.startswith(" is") else " was")
+    if _is_bare(main) and other.frame.startswith(_BORN) and main.frame.startswith(_BORN):
+        return [*main.subject, *other.predicate, " ", *main.without(_BORN)]
+    if _is_bare(main):
+        return [*main.subject, ",", *aside, ",", *main.predicate]
+    closed = main.subject[-1] == ")" and not any(" also known " in f" {part}" for part in main.subject)
+    return [*main.subject[:-1], ";", *aside, ")", *main.predicate] if closed else None
+
+
+def _as_life(birth: _Sentence, death: _Sentence) -> list[Part] | None:
+    """`X was born in 1921 and died in 1990`, before anything comes between the two."""
+    if not birth.frame.startswith(_BORN) or not death.frame.startswith(" died ") or not _is_bare(death):
+        return None
+    if _COMPOUND.search(birth.frame) or _COMPOUND.search(death.frame):
+        return None
+    values = (part.entity for part in birth.predicate[-2:] if isinstance(part, Named))
+    comma = "," * (birth.frame.endswith((", □", "and □")) or any(", " in name for name in values))
+    return [*birth.subject, *birth.predicate, f"{comma} and", *death.predicate]
 
 
 def _as_modifier(main: _Sentence, other: _Sentence) -> list[Part] | None:
     """`X is a mill in Kelby`, and `X is a mill founded in 1921`."""
     kind, passive = _IS_A.fullmatch(main.frame), _PASSIVE.fullmatch(other.frame)
-    if not kind or not _is_bare(other) or _COMPOUND.search(other.frame):
+    if not kind or not _is_bare(other):
+        return None
+    if other.frame.startswith(_BORN) and " and died " in other.frame and not kind["placed"]:
+        return [*main.subject, *main.predicate, " who", *other.predicate]
+    if _COMPOUND.search((passive["rest"] if passive else other.frame).partition(". Its ")[0]):
         return None
     if _IS_IN.fullmatch(other.frame):
         return None if kind["placed"] else [*main.subject, *main.predicate, *other.without(" is")]
-    if passive and is_participle(passive["verb"]) and passive["verb"] != "born":
-        comma = "," * bool(kind["placed"])
+    for verb, words in _PARTICIPLES.items():
+        if other.frame.startswith(verb) and not kind["placed"]:
+            return [*main.subject, *main.predicate, words, *other.without(verb)]
+    if passive and (is_participle(passive["verb"]) or passive["verb"] == "born"):
+        comma = "," * bool(kind["placed"] or passive["verb"] == "born")
         return [*main.subject, *main.predicate, comma, *other.without(f" {passive['tense']}")]
     return None
 
 
 def _with_and(first: _Sentence, second: _Sentence) -> list[Part] | None:
+    if _is_bare(first):
+        first, second = first._replace(subject=second.subject), second._replace(subject=first.subject)
     if not _is_bare(second) or _COMPOUND.search(first.frame) or _COMPOUND.search(second.frame):
         return None
     if (_IS_A.fullmatch(second.frame) or second.frame == " is □") and not _IS_A.match(first.frame):
@@ -127,5 +157,6 @@ def _with_and(first: _Sentence, second: _Sentence) -> list[Part] | None:
     # A comma ends a list, or a name like `Kelby, Ohio`.
     values = (part.entity for part in first.predicate if isinstance(part, Named))
     comma = "," * (" and " in first.frame or "□, " in first.frame or any(", " in name for name in values))
-    rest = second.without(f" {other['tense']}" if shared and other else "")
+    kinds = _IS_A.fullmatch(first.frame) and _IS_A.fullmatch(second.frame)
+    rest = second.without(f" {second.frame.split()[0]}" if shared or kinds else "")
     return [*first.subject, *first.predicate, f"{comma} and", *rest]

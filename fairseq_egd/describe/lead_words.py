@@ -8,15 +8,17 @@ from typing import NamedTuple
 from fairseq_egd.describe.style import TYPICAL, Style
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, names_of
-from fairseq_egd.text.english import FUNCTION_WORDS
+from fairseq_egd.text.english import FUNCTION_WORDS, is_demonym
 from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import name_words, words_of
 
 REACH = 60  # characters before a value
 RARE = 0.004  # the share of a relation's statements under which a lead is not its own
+SELDOM = 0.1  # and under which `is a` is not, as it claims so much
 FOREIGN = 20  # a word is another relation's if that has it this many times as often
 ADJECTIVAL = 2  # values are adjectives if a noun follows them this many times as often as not
 ALIKE = 0.5  # the share of their statements that two relations must lead up to alike, to pass for each other
+_BOUNDS = frozenset(("start", "end"))
 _LISTING = re.compile(r",? (?:and )?(?:the )?")
 _CLAUSE_END = re.compile(r".*(?:[.;]|,? (?:and|which|who|where)) ", re.DOTALL)
 _LAST = re.compile(r"(\w+|\S)?(?: the)?\s*$")
@@ -75,7 +77,9 @@ def _is_misplaced(lead: Lead, one: Labelled, style: Style) -> bool:
     leads, value = style.leads, lead.facts[0].tail
     if not any(_is_usual(lead.last, leads.get(fact.relation)) for fact in lead.facts):
         return True
-    if lead.last in ("^in", "^from", "^,") and all(map(style.gives_adjective, lead.facts)):
+    if lead.last in ("^in", "^from", "^,") and all(_is_adjective(fact, style) for fact in lead.facts):
+        return True
+    if lead.last in ("^in", "^on") and all(_lacks_its_bound(fact, lead) for fact in lead.facts):
         return True
     if lead.after_agent and lead.last == "^in" and all(style.is_placing(f.relation) for f in lead.facts):
         return False  # `published by X in Y` only places its subject
@@ -89,11 +93,23 @@ def _is_misplaced(lead: Lead, one: Labelled, style: Style) -> bool:
     return False
 
 
+def _is_adjective(fact: Triple, style: Style) -> bool:
+    """One may write in German, but not be an engineer in German."""
+    modifies = "^a+" in style.leads.get(fact.relation, ()) and "language" not in fact.relation
+    return style.gives_adjective(fact) or modifies and style.english and is_demonym(fact.tail)
+
+
+def _lacks_its_bound(fact: Triple, lead: Lead) -> bool:
+    """`was active in 1995` does not say that this was the first year."""
+    name = set(name_words(fact.relation))
+    return bool(name & _BOUNDS) and bool(lead.words) and lead.words <= name - _BOUNDS
+
+
 def _is_usual(last: str, shares: Mapping[str, float] | None) -> bool:
     if not shares or not (last[1:2].isalpha() or last == "^–") or last in ("^and", "^a+"):
         return True
     dangling = last == "^a" and shares.get("^a+", 0) > ADJECTIVAL * shares.get(last, 0)  # `is a Swedish.`
-    return last in shares and not dangling
+    return shares.get(last, 0) > (SELDOM if last == "^a" else 0) and not dangling
 
 
 def lead_by_name(fact: Triple, one: Labelled) -> Lead | None:

@@ -17,6 +17,7 @@ from fairseq_egd.text.english import (
     time_preposition,
 )
 from fairseq_egd.text.units import unit_at
+from fairseq_egd.text.values import is_value
 
 SYMBOL = 2  # letters of a unit that ends a name, as `km`; a longer word may be anything
 CODE = 3  # letters of a currency or an acronym, as `EUR` and `CEO`
@@ -26,7 +27,18 @@ YES, NO = ("yes", "true"), ("no", "false")
 NOTHING = ("unknown", "none", "n/a", "null", "nan", "-", "?")  # values that no sentence can take for a name
 _AUXILIARIES = ("is", "was", "are", "were")
 _MODALS = ("can", "may", "might", "must", "should", "will")
-_LIFE = {"birth": "was born", "death": "died"}  # nouns whose verbs no rule could find
+_VERBS = {
+    "birth name": "was born as",
+    "affiliation": "is affiliated with",
+    "headquarters": "is headquartered in",
+    "before": "came before",
+    "after": "came after",
+}
+_HAPPENING = re.compile(r"(\w+?) ?(?:date|year|place)|(?:date|year|place) of (\w+)")
+_IN_A_SERIES = re.compile(
+    r"(?:(previous|preceding)|subsequent|following|next) (?:work|event|episode|edition)"
+)
+_ORIGIN = re.compile(r"(?:.* of )?(origin|descent|ancestry)")
 _BRACKETED = re.compile(r"(.+) \((?:in ([^()]+)|([a-z]{1,3}))\)")
 _WORDS = re.compile(r"(?=.*[a-z])[a-z\d '()-]+")
 
@@ -45,7 +57,17 @@ def phrase_from_name(relation: str, tail: str) -> str:
         return _of_a_flag(words, tail.lower() in YES) or neutral_phrase(relation)
     span = re.fullmatch(r"(.+) (start|end)(?: year| date| time)?", " ".join(words))
     if span and (when := time_preposition(" ".join(words), tail)):
+        if "active" in span[1].split():
+            return (
+                f"{{head}} {f'became active {when}' if span[2] == 'start' else 'was active until'} {{tail}}"
+            )
         return f"The {span[1]} of {{head}} {'began' if span[2] == 'start' else 'ended'} {when} {{tail}}"
+    if (origin := _ORIGIN.fullmatch(" ".join(words))) and english.is_demonym(tail):
+        return f"{{head}} is of {{tail}} {origin[1]}"
+    if words[-1] == "office" and english.is_ordinal(tail):
+        return "{head} was {tail} in office"
+    if words[-2:] in (["name", "lang"], ["name", "language"]) and tail.istitle():
+        return f"The {' '.join(words[:-1])} of {{head}} is in {{tail}}"
     phrase = f"{{head}} {verb} {{tail}}" if (verb := _as_verb(words, tail)) else _as_noun(words, tail)
     return f"{phrase} {unit}".rstrip() if phrase else neutral_phrase(relation)
 
@@ -83,8 +105,18 @@ def _as_verb(words: list[str], tail: str) -> str | None:
     when = time_preposition(" ".join(words), tail)
     words = _without_kind(words)
     name, first, last = " ".join(words), words[0], words[-1]
-    if life := re.fullmatch(r"(birth|death) ?(date|year|place)|(date|year|place) of (birth|death)", name):
-        return f"{_LIFE[life[1] or life[4]]} {when or 'in'}"
+    if (event := _HAPPENING.fullmatch(name)) and (happened := english.HAPPENINGS.get(event[1] or event[2])):
+        return f"{happened} {when or 'in'}"
+    if name in english.AGENTS and not is_value(tail):
+        return f"{english.AGENTS[name]} by"
+    if step := _IN_A_SERIES.fullmatch(name):
+        return f"was {'preceded' if step[1] else 'followed'} by"
+    if name in _VERBS and not when:
+        return _VERBS[name]
+    if first == "associated" and len(words) > 1 and PREPOSITIONS.isdisjoint(words):
+        return "is associated with"
+    if last == "office" and not english.OFFICES.isdisjoint(tail.lower().split()):
+        return "served as"
     if name == TOOK_PLACE:
         return f"{name} {when or 'in'}"
     if name in ("born", "died"):

@@ -8,9 +8,11 @@ from itertools import groupby
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Mention, Named, Part
 from fairseq_egd.kb.triples import Triple
+from fairseq_egd.text.english import BRITAIN, HOME_NATIONS
 from fairseq_egd.text.mentions import without_qualifier
 
 _OPENS = re.compile(r" (?:in|at) (?:the )?$")
+_LISTED = re.compile(r",? and (?:the )?[A-Z]")
 _GOES_ON = re.compile(r",? in (?:the )?|, (?:the )?")
 
 
@@ -26,7 +28,8 @@ class Size(IntEnum):
 
 _NOUNS = {
     Size.COUNTRY: "country",
-    Size.REGION: "state|province|region|oblast|canton|prefecture|voivodeship|governorate|territory",
+    Size.REGION: "state|province|region|oblast|canton|prefecture|voivodeship|governorate|territory"
+    r"|\w+shire|county(?= )",
     Size.COUNTY: "county",
     Size.TOWNSHIP: "township|rural district|parish|municipality",
     Size.DISTRICT: "district",
@@ -34,7 +37,7 @@ _NOUNS = {
     Size.SITE: r"stadium|arena|\w*park|street|avenue|road|route|square|hall|hospital|campus|cemetery|venue",
 }
 _NAMED = {
-    size: re.compile(rf"(?:.* )?(?:{nouns})(?: \d+)?|(?:{nouns}) of .*|(?=county)(?:{nouns}) .*", re.I)
+    size: re.compile(rf"(?:.* )?(?:{nouns})(?: \d+)?|(?:{nouns}) of .*|(?=county )(?:{nouns}) .*", re.I)
     for size, nouns in _NOUNS.items()
 }
 
@@ -60,16 +63,27 @@ def tiers(triples: Sequence[Triple], style: Style) -> list[list[str]]:
     if Size.REGION not in sizes.values():  # a bare name may be a town in the county, or the state around it
         bare = {t.relation for t in triples if sizes[t] == Size.TOWN}
         sizes |= {t: Size.TOWN for t in triples if t.relation in bare and Size.TOWN < sizes[t] < Size.REGION}
-    keys = {
-        t.tail: (sizes[t], style.is_country(t.tail), style.habit(t.relation).place)
-        for t in sorted(triples, key=sizes.__getitem__)
-    }
+    if Size.DISTRICT in sizes.values() and any(size_named(t.relation) == Size.TOWN for t in triples):
+        local = {t for t in triples if Size.TOWN <= sizes[t] <= Size.DISTRICT}  # in the city, or around it?
+    else:
+        local = set()
+    inner = HOME_NATIONS if any(t.tail in BRITAIN for t in triples) else frozenset()
+    countries = {t.tail for t in triples if style.is_country(t.tail)} - inner
+
+    def key(triple: Triple) -> tuple[int, float]:
+        if len(countries) > 1 or triple in local:  # nothing tells which country holds what
+            return Size.TOWN, 0
+        if style.is_country(triple.tail):
+            return Size.COUNTRY + 1, triple.tail in countries
+        return sizes[triple], style.habit(triple.relation).place
+
+    keys = {triple.tail: key(triple) for triple in sorted(triples, key=sizes.__getitem__)}
     return [list(tier) for _, tier in groupby(sorted(keys, key=keys.__getitem__), keys.__getitem__)]
 
 
-def in_a_run(places: list[list[str]]) -> tuple[list[str], list[str]]:
-    """The names, and what stands between them in English."""
-    joints = [" and " if at == len(tier) - 2 else ", " for tier in places for at in range(len(tier))]
+def in_a_run(places: list[list[str]], conjunction: str = " and ") -> tuple[list[str], list[str]]:
+    """The names, and what stands between them."""
+    joints = [conjunction if at == len(tier) - 2 else ", " for tier in places for at in range(len(tier))]
     return [name for tier in places for name in tier], joints[:-1]
 
 
@@ -80,6 +94,8 @@ def with_places_in_order(one: Labelled, style: Style) -> Labelled:
         places = {one.mentions[at].entity: one.written(one.mentions[at]) for at in run}
         facts = [fact for name in places for fact in one.facts if fact.tail == name]
         names, joints = in_a_run(tiers(facts, style))
+        if _LISTED.match(one.text, one.mentions[run[-1]].end):
+            continue
         if names == [one.mentions[at].entity for at in run] and " and " not in joints:
             continue
         parts[2 * run[0]] = str(parts[2 * run[0]]).removesuffix("the ")

@@ -139,12 +139,19 @@ class Style:
 
     def gives_adjective(self, triple: Triple) -> bool:
         """`Italian` as a nationality, or as a country."""
-        modifies = self.leads.get(triple.relation, {}).get("^a+", 0) >= USUAL
+        modifies = self.takes_adjectives(triple.relation)
         return self.english and is_demonym(triple.tail) and (modifies or self.gives_country(triple))
+
+    def takes_adjectives(self, relation: str) -> bool:
+        """Whether its values come before a noun, as in `is a Swedish singer`."""
+        return self.leads.get(relation, {}).get("^a+", 0) >= USUAL
 
     def gives_noun(self, relation: str) -> bool:
         """Whether its values follow `a`, as in `is a village`."""
         return self.leads.get(relation, {}).get("^a", 0) >= USUAL
+
+    def is_bracketed(self, relation: str) -> bool:
+        return self.leads.get(relation, {}).get("^(", 0) >= TYPICAL
 
     def is_country(self, name: str) -> bool:
         return self.breadth(name) == len(self.broad) or self.english and name in COUNTRIES

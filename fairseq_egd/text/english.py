@@ -51,30 +51,64 @@ OF_PERSONS = _words(
     """birth born death died spouse married child children father mother sibling relative educated education
     occupation profession employer nationality citizenship residence gender"""
 )
+# And these, that it is none.
+OF_THINGS = _words(
+    """founded founding opened opening released release published publisher genus headquarters population
+    starring"""
+)
+# And these, that it is no more.
+OF_THE_PAST = _words("death died dissolved dissolution defunct demolished demolition")
+# Nouns for what a subject is.
+WORKS = _words("album single song film movie book novel play opera painting sculpture poem series show game")
+PLACES = _words(
+    """settlement village town city hamlet municipality commune suburb district place mountain hill peak lake
+    island building church castle bridge station airport school park stadium"""
+)
+# Nouns for whoever made a thing or has it, and what is then said of the thing.
+AGENTS = {
+    "author": "was written",
+    "writer": "was written",
+    "composer": "was composed",
+    "designer": "was designed",
+    "developer": "was developed",
+    "founder": "was founded",
+    "illustrator": "was illustrated",
+    "producer": "was produced",
+    "publisher": "is published",
+    "operator": "is operated",
+}
+# And those that say so only of a work: a firm's director did not direct it once.
+MAKERS = {
+    "director": "was directed",
+    "editor": "was edited",
+    "editing": "was edited",
+    "artist": "is",
+    "band": "is",
+}
+# Nouns whose verbs no rule could find.
+HAPPENINGS = {
+    "birth": "was born",
+    "death": "died",
+    "construction": "was built",
+    "formation": "was formed",
+    "foundation": "was founded",
+    "founding": "was founded",
+    "opening": "opened",
+    "publication": "was published",
+    "release": "was released",
+}
+# As a relation's name, they take a common noun.
+SORTS = _words("genre style format position occupation profession field industry instrument")
+OFFICES = _words(
+    """president minister governor mayor secretary senator member speaker chairman chair chancellor ambassador
+    justice judge commissioner representative bishop archbishop leader premier treasurer director general"""
+)
+RANKS = ("genus", "tribe", "subfamily", "family", "order", "class", "division", "phylum", "kingdom", "domain")
 # Beside the names that CLDR gives.
-COUNTRIES = frozenset(
-    [
-        "America",
-        "Britain",
-        "Burma",
-        "Czech Republic",
-        "England",
-        "Great Britain",
-        "Ivory Coast",
-        "Northern Ireland",
-        "Scotland",
-        "Soviet Union",
-        "Turkey",
-        "U.K.",
-        "U.S.",
-        "U.S.A.",
-        "UK",
-        "US",
-        "USA",
-        "United States of America",
-        "Wales",
-        "Yugoslavia",
-    ]
+HOME_NATIONS = frozenset(("England", "Scotland", "Wales", "Northern Ireland"))
+BRITAIN = frozenset(("United Kingdom", "UK", "U.K.", "Britain", "Great Britain"))
+COUNTRIES = _words("Burma Turkey U.S. U.S.A. US USA Yugoslavia").union(
+    HOME_NATIONS, BRITAIN, ("Czech Republic", "Soviet Union", "United States of America")
 )
 # Where spelling and sound part: `an hour`, `a university`, `an MBA`, `an 18th`.
 _AN = re.compile(
@@ -94,6 +128,19 @@ _ARTICLED = re.compile(
     r"|League|Cup|Championships?|Conference|Award|Prize|War|Museum|Time Zone)(?: (?:of|for) .*| \(.*\))?"
     r"|(?:Republic|Kingdom|Federation|University|Ministry|Department|Battle|Order|[a-z]+) of .*"
 )
+_FIRM = r"(?:Ltd|Inc|Corp|plc|LLC|GmbH)\.?|Records|Airlines|Airways"
+_ORGANISATION = re.compile(
+    rf".+ (?:{_FIRM}|School|College|University|Academy|Company|Corporation|Hospital|Club|Airport|Station)"
+)
+_OF_A_KIND = re.compile(
+    r"(?:Canton|Province|State|Diocese|Duchy|Isle|Gulf|Siege|Treaty|Church|Bank|House|Academy) of [A-Z].*"
+    r"|(?!The )(?:[A-Z]\S+ )+(?:Alps|Andes|Range|Valley|Desert|Wars|Constabulary|Orchestra|Festival|Medal)"
+)
+# And those that it writes without.
+_BARE = re.compile(
+    rf"(?:Mount|Lake|Cape|Fort) .+|.+ (?:{_FIRM}|Island|County|Province|Region|Township|Street|Avenue|Airport"
+    r"|High School|College|University|Park|Castle)"
+)
 
 
 def time_preposition(relation: str, value: str) -> str:
@@ -108,8 +155,37 @@ def is_demonym(name: str) -> bool:
     return bool(_DEMONYM.fullmatch(name))
 
 
+def is_common_phrase(words: str, expected: bool = False) -> bool:
+    """Whether it has a capital only as a title would: `Hard rock`, but not `Italian composer`.
+
+    Where a common noun is `expected`, one word of the dictionary will do.
+    """
+    first, _, rest = words.partition(" ")
+    if not first.istitle() or rest != rest.lower() or is_demonym(first):
+        return False
+    known = [bool(lemmas(word.lower())) for word in (first, words.split()[-1])]
+    return known[0] and (expected or bool(rest) and known[1])
+
+
+def is_ordinal(name: str) -> bool:
+    return bool(re.fullmatch(r"\d+(?:st|nd|rd|th)", name))
+
+
 def usually_takes_article(name: str) -> bool:
     return bool(_ARTICLED.fullmatch(name))
+
+
+def is_organisation(name: str) -> bool:
+    return bool(_ORGANISATION.fullmatch(name))
+
+
+def names_its_kind(name: str) -> bool:
+    """Such a name takes `the` in running text, though a title or a heading may drop it."""
+    return bool(_OF_A_KIND.fullmatch(name))
+
+
+def never_takes_article(name: str) -> bool:
+    return bool(_BARE.fullmatch(name))
 
 
 def article_for(words: str) -> str:

@@ -1,6 +1,7 @@
 """The describer, with a generator and an extractor that say what they are told to."""
 
 import random
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.describer import Describer, Request
 from fairseq_egd.describe.flaws import flaw_of
+from fairseq_egd.describe.mending import with_plain_aliases
 from fairseq_egd.describe.ordering import learn_order, likely_orders
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.slots import filled, marked_text, marks_for
@@ -54,7 +56,7 @@ def believes(one):
     return dict.fromkeys(one.facts, 0.9 * ("knows" not in one.text))
 
 
-def describe(line, says, reads=believes, given=None, fast=False, style=STYLE):
+def describe(line, says, reads=believes, given=None, fast=False, style=STYLE, size=3):
     def write(lists, how, retries=()):
         beams = (says(t) if callable(says) else says.get(format_list(t), []) for t in lists)
         return [
@@ -63,7 +65,9 @@ def describe(line, says, reads=believes, given=None, fast=False, style=STYLE):
 
     checker = Checker(Labeller(KB, LEXICON, "en"), lambda texts: list(map(reads, texts)), style)
     writer = SimpleNamespace(write=write, subwords=SUBWORDS, planned=False)
-    describer = Describer(writer, checker, Phrasebook(style, KB, checker, given or {}), style, Search(5), 3)
+    describer = Describer(
+        writer, checker, Phrasebook(style, KB, checker, given or {}), style, Search(5), size
+    )
     ((text, statuses),) = describer.describe([Request(parse_list(line))], fast)
     return text, list(statuses.values())
 
@@ -175,7 +179,8 @@ def test_a_draft_is_mended_where_that_needs_no_new_claim(facts, draft, text):
         ("country | Norway, county | Fylke, type | town", "X is a town in Fylke, Norway."),
         ("country | Italian, type | label", "X is an Italian label."),
         ("type | town, mayor | Bo", "X is a town. Its mayor is Bo."),
-        ("county | Fylke, spouse | Bo", "The county of X is Fylke, and the spouse is Bo."),
+        ("county | Fylke, spouse | Bo", "X is from Fylke. The spouse of X is Bo."),
+        ("county | Fylke, mayor | Bo", "X is in Fylke. The mayor of X is Bo."),
     ],
 )
 def test_phrases_say_where_a_thing_is_as_the_texts_do(facts, text):
@@ -243,3 +248,118 @@ def test_the_order_is_that_of_the_texts():
 def test_names_that_a_draft_joins_wrongly_are_a_flaw(line, draft, flaw):
     checker = Checker(Labeller(KB, LEXICON, "en"), lambda texts: list(map(believes, texts)), STYLE)
     assert flaw in flaw_of(checker.locate(Labelled(draft, (), parse_list(line))), LEXICON, STYLE)
+
+
+WORDED = Style(
+    habits=PLACES.habits | {"birth place": Habit(50, 50, nested=True)},
+    leads=PLACES.leads | {"origin": {"^in": 0.2, "^a+": 0.2}, "alias": {"^a": 0.05, "^as": 0.9}},
+)
+SILENT = Checker(Labeller(KB, Lexicon(), "en"), lambda texts: list(map(believes, texts)), WORDED)
+
+
+def draft_of(facts, text):
+    return Labelled(text, (), parse_list(" ; ".join(f"X | {fact}" for fact in facts.split(", "))))
+
+
+@pytest.mark.parametrize(
+    ("facts", "draft", "flaw"),
+    [
+        ("order in office | 13th", "X served as 13th.", "ordinal"),
+        ("county | Fylke, spouse | Bo", "X is located in Fylke and married Bo.", "another kind"),
+        ("active start | 1990, spouse | Bo", "X was formed in 1990 and married Bo.", "another kind"),
+        ("birth place | Kelby, work | Tarvo", "X was born in Kelby and Tarvo.", "two relations"),
+        ("birth place | Norway, work | Tarvo", "X was born in Tarvo, Norway.", "two relations"),
+        ("birth name | Bo", "X (born as Bo).", "not whole"),
+        ("city | Kelby", "X is a city in Kelby.", "reversed"),
+    ],
+)
+def test_words_that_do_not_suit_the_facts_are_a_flaw(facts, draft, flaw):
+    assert flaw in flaw_of(SILENT.locate(draft_of(facts, draft)), Lexicon(), WORDED)
+
+
+@pytest.mark.parametrize(
+    ("facts", "draft", "passes"),
+    [
+        ("origin | German", "X is in German.", False),
+        ("origin | Bonn", "X is in Bonn.", True),
+        ("alias | Bo", "X is a Bo.", False),
+        ("active years start | 1990", "X was active in 1990.", False),
+        ("active years start | 1990", "X was active from 1990.", True),
+    ],
+)
+def test_a_value_needs_the_words_that_give_its_role(facts, draft, passes):
+    assert (not SILENT.misstated(SILENT.locate(draft_of(facts, draft)))) == passes
+
+
+@pytest.mark.parametrize(
+    ("line", "draft", "text"),
+    [
+        (
+            "Kelby | alias | Old Mill",
+            "Kelby (Romanized as Old Mill) is.",
+            "Kelby (also known as Old Mill) is.",
+        ),
+        ("Kelby Bala | alias | Kelbī Bālā", "Kelby Bala (Romanized as Kelbī Bālā) is.", None),
+    ],
+)
+def test_only_another_spelling_is_called_one(line, draft, text):
+    one = SILENT.locate(Labelled(draft, (), parse_list(line)))
+    assert with_plain_aliases(one, WORDED).text == (text or draft)
+
+
+@pytest.mark.parametrize(
+    ("line", "draft", "text"),
+    [
+        ("Mount Tarvo | county | Fylke", "The Mount Tarvo is in Fylke.", "Mount Tarvo is in Fylke."),
+        ("X | county | Fylke", "X was located in Fylke.", "X is located in Fylke."),
+        ("X | county | Canton of Uri", "X is in Canton of Uri.", "X is in the Canton of Uri."),
+        (
+            "X | county | Fylke ; X | population | 180",
+            "X is in Fylke. X has a population of 180.",
+            "X is in Fylke and has a population of 180.",
+        ),
+    ],
+)
+def test_a_passing_draft_gets_its_articles_its_tense_and_one_subject(line, draft, text):
+    leads = PLACES.leads | {"population": {"^of": 1.0, "population": 1.0}}
+    said, statuses = describe(line, lambda _: [draft], style=replace(PLACES, leads=leads))
+    assert (said, set(statuses)) == (text, {"verified"})
+
+
+def test_a_place_in_its_country_is_no_further_fact():
+    def reads(one):
+        return believes(one) | {Triple("Kelby", "country", "Norway"): 0.9}
+
+    style = replace(PLACES, habits={"map": Habit(20, 20, nested=True)})
+    said = describe(
+        "X | map | Kelby ; X | map | Norway", lambda _: ["X is in Kelby, Norway."], reads, style=style
+    )
+    assert said[1] == ["verified", "verified"]
+
+
+def test_halves_keep_the_values_of_a_relation_together():
+    asked = []
+    describe(
+        "X | type | mill ; X | map | Kelby ; X | map | Tarvo ; X | population | 9",
+        lambda t: asked.append(t) or [],
+        style=PLACES,
+        size=4,
+    )
+    assert all([fact.relation for fact in triples].count("map") != 1 for triples in asked)
+
+
+def test_a_value_that_the_reader_misses_takes_its_like_along():
+    def reads(one):
+        return {fact: 0.9 for fact in one.facts if fact.tail != "Tarvo"}
+
+    line = "X | type | mill ; X | county | Fylke ; X | map | Kelby ; X | map | Tarvo"
+    says = {
+        line: ["X is a mill in Kelby and Tarvo, Fylke."],
+        line.partition(" ; X | map")[0]: ["X is a mill in Fylke."],
+    }
+    assert describe(line, says, reads, style=PLACES, size=4)[1] == ["verified"] * 2 + ["fallback"] * 2
+
+
+def test_a_given_phrase_keeps_its_tense():
+    line = "Ada | death year | 1990 ; Ada | employer | Oslo Mills"
+    assert "is on the staff" in describe(line, {}, given={"employer": "{head} is on the staff of {tail}"})[0]

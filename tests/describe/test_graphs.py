@@ -49,7 +49,7 @@ def describe(egd, phrase_model, tmp_path):
 def test_what_no_reader_wants_is_left_out_and_counted(describe):
     result = describe(DBPEDIA)
     assert result.out.splitlines() == [
-        "Tide is a film. Its director is Bo Rask, and its runtime is 102 minutes.",
+        "Tide is a film directed by Bo Rask. Its runtime is 102 minutes.",
         "Bo Rask was born on April 20, 1964. Rask's spouse is Ada Lind.",
     ]
     for count in "3 further types", "1 categories", "1 identifiers", "1 links", "2 names", "1 repeats":
@@ -100,9 +100,9 @@ def test_ids_are_never_prose_and_labels_may_come_from_another_file(describe):
         ),
         (
             'dbr:Siege_of_Kelby a dbo:Event ; dbo:place dbr:Kelby ; dbo:date "1830-05-01"^^xsd:date .',
-            "The Siege of Kelby is an event and took place on May 1, 1830 in Kelby.",
+            "The Siege of Kelby was an event that took place on May 1, 1830 in Kelby.",
         ),
-        ("ex:Book ex:author ( ex:Ada ex:Bo ) .", "The authors of Book are Ada and Bo."),
+        ("ex:Book ex:author ( ex:Ada ex:Bo ) .", "Book was written by Ada and Bo."),
         ('_:a foaf:name "Carol" ; foaf:knows [ foaf:name "Dan" ] .', "Carol knows Dan."),
     ],
 )
@@ -115,7 +115,7 @@ def test_nodes_fold_into_their_subject(describe, graph, text):
     [
         (
             'dbr:AC\\/DC dbo:genre dbr:Hard_rock ; foaf:name "AC/DC" ; foaf:homepage <http://e/home> .',
-            "The genre of AC/DC is Hard rock.",
+            "The genre of AC/DC is hard rock.",
         ),
         (
             '<a#me> foaf:name "Alice" ; foaf:knows <b#me> . <b#me> foaf:name "Bob" .',
@@ -125,6 +125,8 @@ def test_nodes_fold_into_their_subject(describe, graph, text):
             'dbr:Tide dbo:budget "250000.0"^^<http://dbpedia.org/datatype/usDollar> .',
             "The budget of Tide is 250,000 US dollars.",
         ),
+        ('dbr:Tide dbo:height "1.9558"^^xsd:double .', "The height of Tide is about 1.96 metres."),
+        ("dbr:Grey_heron a dbo:Species, dbo:Bird .", "The grey heron is a bird."),
     ],
 )
 def test_names_addresses_and_units(describe, graph, text):
@@ -140,7 +142,7 @@ def test_a_truthy_dump_is_about_its_items(describe):
         wdt:P22 <http://www.wikidata.org/.well-known/genid/a8a4f1c3> .
     wd:P22 rdfs:label "father"@en ; s:description "male parent"@en ; wikibase:directClaim wdt:P22 ."""
     result = describe(graph, LABELS)
-    assert result.out == "Ada Lind is an English writer and was born in 1952.\n"
+    assert result.out == "Ada Lind is an English writer, born in 1952.\n"
     assert "7 bookkeeping, 1 unknown values" in result.err and "lack labels" not in result.err
     assert describe(graph, flags=["--relations", "father"]).out == ""
     rows = map(json.loads, describe(graph, flags=["--all-facts", "--to", "jsonl"]).out.splitlines())

@@ -57,6 +57,16 @@ def say(phrase_model):
         ("country | United Kingdom", "The country of X is the United Kingdom."),
         ("language | Dutch language", "The language of X is Dutch."),
         ("owner | Tarvo Inc.", "The owner of X is Tarvo Inc."),
+        ("author | Bo", "X was written by Bo."),
+        ("director | Bo", "The director of X is Bo."),
+        ("releaseDate | 1999", "X was released in 1999."),
+        ("previousWork | Tide", "X was preceded by Tide."),
+        ("previousOwner | Bo", "The previous owner of X is Bo."),
+        ("orderInOffice | Mayor of Kelby", "X served as Mayor of Kelby."),
+        ("headOffice | Kelby", "The head office of X is Kelby."),
+        ("stateOfOrigin | French", "X is of French origin."),
+        ("activeYearsStartYear | 1995", "X became active in 1995."),
+        ("associatedAct | Bo", "X is associated with Bo."),
         ("P463 | Kelby", "X, p463: Kelby."),
     ],
 )
@@ -67,9 +77,10 @@ def test_a_phrase_from_a_name_says_what_the_triple_does(say, fact, text):
 def test_phrases_join_into_sentences_and_values_into_lists(say):
     facts = "deathYear|1990, birthPlace|Kelby, birthDate|1921-05-06, genre|jazz, genre|soul, genre|ska"
     assert say(" ; ".join(f"Ada|{fact}" for fact in facts.split(", "))) == (
-        "Ada was born on May 6, 1921 in Kelby and died in 1990. The genres of Ada are jazz, soul and ska."
+        "Ada was born on May 6, 1921 in Kelby and died in 1990. The genres of Ada were jazz, soul and ska."
     )
-    assert say("Film | writer | Bo ; Film | director | Bo") == "The writer and director of Film is Bo."
+    assert say("Mill | owner | Bo ; Mill | director | Bo") == "The owner and director of Mill is Bo."
+    assert say("Mill | owner | Bo ; Inn | owner | Bo") == "The owner of Mill and Inn is Bo."
 
 
 @pytest.mark.parametrize(
@@ -79,11 +90,32 @@ def test_phrases_join_into_sentences_and_values_into_lists(say):
         ("directedBy|Bo, writtenBy|Eva", "X was directed by Bo and written by Eva."),
         ("knows|Bo, type|painter", "X is a painter and knows Bo."),
         ("termEnd|1999, termStart|1995", "The term of X began in 1995 and ended in 1999."),
+        ("activeYearsEndYear|2004, activeYearsStartYear|1995", "X was active from 1995 to 2004."),
+        ("orderInOffice|13th, office|Mayor of Kelby", "X served as the 13th Mayor of Kelby."),
+        ("birthName|Bo, birthYear|1921", "X was born as Bo in 1921."),
+        ("type|poet, birthYear|1921, deathYear|1990", "X was a poet who was born in 1921 and died in 1990."),
+        ("type|film, director|Bo, writer|Bo", "X is a film written and directed by Bo."),
+        ("type|film, country|Norway", "X is a film from Norway."),
+        ("type|village, country|Norway, county|Fylke", "X is a village in Fylke, Norway."),
+        ("type|village, city|Kelby, district|Tarvo", "X is a village in Kelby and Tarvo."),
+        ("family|Felidae, genus|Lynx", "X belongs to the genus Lynx and the family Felidae."),
         ("memberOf|Kelby Rowing Association", "X is a member of the Kelby Rowing Association."),
     ],
 )
 def test_phrases_about_one_subject_make_one_sentence(say, facts, text):
     assert say(" ; ".join(f"X|{fact}" for fact in facts.split(", "))) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "mentor", "short"),
+    [
+        ("Ada Lind", "Bo", "Lind's"),
+        ("Ada Lind", "Bo Lind", "of Ada Lind"),
+        ("Ada Ruiz Lind", "Bo", "of Ada Ruiz"),
+    ],
+)
+def test_a_person_goes_by_a_surname_that_is_sure(say, name, mentor, short):
+    assert short in say(f"{name} | birthYear | 1921 ; {name} | mentor | {mentor}")
 
 
 def test_a_pronoun_needs_a_fact(say):
