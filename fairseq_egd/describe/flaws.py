@@ -7,13 +7,14 @@ from itertools import pairwise
 
 from fairseq_egd.describe.excess import frame_of
 from fairseq_egd.describe.leftovers import allowance, free_words, is_content
+from fairseq_egd.describe.name_phrases import noun_of
 from fairseq_egd.describe.places import Size, size_of
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.subjects import Kind, kinds_in
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
-from fairseq_egd.text.english import is_ordinal
+from fairseq_egd.text.english import SORTS, is_ordinal
 from fairseq_egd.text.values import is_value
 from fairseq_egd.text.words import is_unspaced
 
@@ -116,15 +117,16 @@ def _is_no_modifier(one: Labelled, first: Mention, second: Mention, style: Style
 
 
 def _suits_another_subject(one: Labelled, kinds: Mapping[str, Kind], style: Style) -> bool:
-    """A person is not located in a place, nor formed in a year as a band is. Nothing is in a number."""
-    for start, _, name in one.mentions:
+    """A person is not located in a place, nor formed in a year as a band is. Nor is one in a genre."""
+    for start, end, name in one.mentions:
         for head, relation, _ in (fact for fact in one.facts if fact.tail == name):
             kind = kinds[head]
             maybe_person = kind.person or not kind.thing and "active" in relation.split()
-            if style.is_placing(relation) and _IS_IN.search(one.text, 0, start):
-                if kind.person or name.isdecimal():
-                    return True
-            elif _FORMED.search(one.text, 0, start) and is_value(name) and maybe_person:
+            sort = noun_of(relation) in SORTS and one.text.startswith(".", end)
+            nowhere = sort or style.is_placing(relation) and (kind.person or name.isdecimal())
+            if nowhere and _IS_IN.search(one.text, 0, start):
+                return True
+            if maybe_person and is_value(name) and _FORMED.search(one.text, 0, start):
                 return True
     return False
 
@@ -203,7 +205,8 @@ def _lacks_and(one: Labelled, style: Style) -> bool:
 def _is_reversed(one: Labelled, first: Mention, second: Mention) -> bool:
     """`X is the advisor of Y` makes X the advisor, which a reader that goes by the word may not see."""
     role = _ROLE.search(one.text, first.end, second.start)
-    return role is not None and any(fact[1:] == (role[1], second.entity) for fact in one.facts)
+    relations = (fact.relation for fact in one.facts if fact.tail == second.entity)
+    return role is not None and any(f" {relation}".endswith(f" {role[1]}") for relation in relations)
 
 
 def _lists_a_subject(one: Labelled, first: Mention, second: Mention) -> bool:

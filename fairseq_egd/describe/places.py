@@ -63,10 +63,11 @@ def tiers(triples: Sequence[Triple], style: Style) -> list[list[str]]:
     if Size.REGION not in sizes.values():  # a bare name may be a town in the county, or the state around it
         bare = {t.relation for t in triples if sizes[t] == Size.TOWN}
         sizes |= {t: Size.TOWN for t in triples if t.relation in bare and Size.TOWN < sizes[t] < Size.REGION}
+    local = {t for t in triples if sizes[t] == Size.TOWN}
     if Size.DISTRICT in sizes.values() and any(size_named(t.relation) == Size.TOWN for t in triples):
         local = {t for t in triples if Size.TOWN <= sizes[t] <= Size.DISTRICT}  # in the city, or around it?
-    else:
-        local = set()
+    elif not any(style.habit(t.relation).nested for t in local):
+        local = set()  # each relation has places of one size, so its usual position tells
     inner = HOME_NATIONS if any(t.tail in BRITAIN for t in triples) else frozenset()
     countries = {t.tail for t in triples if style.is_country(t.tail)} - inner
 

@@ -10,7 +10,8 @@ _PAST, _PRESENT = {"is": "was", "are": "were", "has": "had"}, {"was": "is", "wer
 _PASSING = re.compile(
     r"(?<= )(?:is|are)(?= (?!(?:\w+ )?(?:known|buried|interred|named)\b))|(?<= )has(?= an? | $)"
 )
-_LASTING = re.compile(r"resting|burial")
+_LASTING = re.compile(r"resting|burial|(?:year|date) of ")
+_ACTIVE = re.compile(r"(?<= )(?:is|are)(?= active )")
 _STATE = re.compile(r"(?<= )(?:was|were)(?= (?:owned|operated|located|based|headquartered|situated) )")
 
 
@@ -19,6 +20,8 @@ def in_tense(one: Labelled, past: Mapping[str, bool]) -> Labelled:
     ended = {past[fact.head] for fact in one.facts}
     if ended == {True} and not _LASTING.search(one.text):
         pattern, forms = _PASSING, _PAST
+    elif any("end" in fact.relation.split() for fact in one.facts):
+        pattern, forms = _ACTIVE, _PAST
     elif ended == {False} and not any(_is_bygone(fact.relation) for fact in one.facts):
         pattern, forms = _STATE, _PRESENT
     else:
@@ -30,6 +33,4 @@ def in_tense(one: Labelled, past: Mapping[str, bool]) -> Labelled:
 
 
 def _is_bygone(relation: str) -> bool:
-    return bool(
-        re.search(r"\b(?:was|were|former|formerly|previous|past|original|first|end|clos\w+)\b", relation)
-    )
+    return bool(re.search(r"\b(?:was|were|former|formerly|previous|past|original|first|clos\w+)\b", relation))

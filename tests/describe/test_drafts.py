@@ -14,6 +14,7 @@ from fairseq_egd.describe.ordering import learn_order, likely_orders
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.slots import filled, marked_text, marks_for
 from fairseq_egd.describe.style import Habit, Style
+from fairseq_egd.describe.tense import in_tense
 from fairseq_egd.describe.writer import Draft
 from fairseq_egd.formats.list_lines import format_list, parse_list
 from fairseq_egd.kb.index import KBIndex
@@ -270,6 +271,8 @@ def draft_of(facts, text):
         ("birth place | Kelby, work | Tarvo", "X was born in Kelby and Tarvo.", "two relations"),
         ("birth place | Norway, work | Tarvo", "X was born in Tarvo, Norway.", "two relations"),
         ("birth name | Bo", "X (born as Bo).", "not whole"),
+        ("genre | Jazz", "X is in Jazz.", "another kind"),
+        ("relief map | Fylke", "X is a map of Fylke.", "reversed"),
         ("city | Kelby", "X is a city in Kelby.", "reversed"),
     ],
 )
@@ -363,3 +366,8 @@ def test_a_value_that_the_reader_misses_takes_its_like_along():
 def test_a_given_phrase_keeps_its_tense():
     line = "Ada | death year | 1990 ; Ada | employer | Oslo Mills"
     assert "is on the staff" in describe(line, {}, given={"employer": "{head} is on the staff of {tail}"})[0]
+
+
+def test_a_span_that_has_an_end_is_over():
+    one = draft_of("active start | 1995, active end | 2004", "X is active from 1995 to 2004.")
+    assert in_tense(one, {"X": False}).text == "X was active from 1995 to 2004."
