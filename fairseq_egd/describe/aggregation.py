@@ -88,7 +88,9 @@ def _with_shared_values(statements: list[Statement]) -> list[Statement]:
     merged: dict[object, Statement] = {}
     for one in statements:
         owned, tails = _OWNED.fullmatch(one.phrase), tuple(triple.tail for triple in one.triples)
-        key = (tails, owned["verb"], owned["rest"]) if owned and len(tails) == 1 else (one.phrase, tails)
+        key: object = (
+            (tails, owned["verb"], owned["rest"]) if owned and len(tails) == 1 else (one.phrase, tails)
+        )
         if passive := _BY.fullmatch(one.phrase):
             key = (tails, passive["tense"], "by")
         earlier = merged.get(key)

@@ -24,8 +24,8 @@ def with_plain_aliases(one: Labelled, style: Style) -> Labelled:
         if found := _NAMED_AS.fullmatch(words):
             verb, relations = found[1].lower(), [f.relation for f in one.facts if f.tail == other.entity]
             own = any(verb in r or style.leads.get(r, {}).get(verb, 0) >= TYPICAL for r in relations)
-            letters = ("".join(name_words(end.words)) for end in (name, other))
-            if not own and SequenceMatcher(None, *letters).ratio() < RESPELLED:
+            mine, its = ("".join(name_words(end.words)) for end in (name, other))
+            if not own and SequenceMatcher(None, mine, its).ratio() < RESPELLED:
                 parts[at] = " (also known as "
     return one.reworded(parts)
 
