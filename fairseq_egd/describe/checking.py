@@ -8,6 +8,7 @@ from fairseq_egd.describe.excess import excess_words, trimmed
 from fairseq_egd.describe.flaws import flaw_of
 from fairseq_egd.describe.lead_words import are_alike, lead_by_name, misplaced
 from fairseq_egd.describe.leftovers import Word
+from fairseq_egd.describe.mending import with_plain_aliases, without_stray_articles
 from fairseq_egd.describe.mentions import located, with_exact_names
 from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.places import with_places_in_order
@@ -60,7 +61,9 @@ class Checker:
         """Located, and put right in what needs no new word. It has still to pass the check."""
         one = self.locate(with_exact_names(draft, self._style))
         if self._style.english:
-            one = with_places_in_order(trimmed(one, self._excess(one)), self._style)
+            one = trimmed(one, self._excess(one))
+            for mend in with_places_in_order, with_plain_aliases, without_stray_articles:
+                one = mend(one, self._style)
         return tidied(one, self._style)
 
     def misstated(self, one: Labelled) -> list[Triple]:
@@ -88,7 +91,10 @@ class Checker:
             unnamed, joined = self.unnamed(one), {(head, tail) for head, _, tail in one.facts}
             missing = [t for t in one.facts if t in unnamed or not self._is_stated(t, chances, one, drafts)]
             further = [t for t, p in chances.items() if p >= FURTHER and (t.head, t.tail) not in joined]
-            verdicts.append(Verdict(missing, [t for t in further if not self._follows(t, one)]))
+            further = [
+                t for t in further if not self._follows(t, one) and not (drafts and self._nests(t, one))
+            ]
+            verdicts.append(Verdict(missing, further))
         return verdicts
 
     def _is_stated(self, triple: Triple, chances: dict[Triple, float], one: Labelled, draft: bool) -> bool:
@@ -108,6 +114,8 @@ class Checker:
             if lead.last == "^by" and len({fact.head for fact in one.facts}) == 1:
                 return chance >= chances.get(reverse, 0.0)  # `published by` leaves no doubt of the roles
             least = READ_BACK_NAMED
+        elif draft and self._style.gives_place(triple):
+            least = max(READ_BACK_NAMED, RIVAL * rival)  # its chance is shared with all that `in` may mean
         if is_anothers(triple, one, chances):
             return False
         return chance >= least and (reverse in one.facts or chance > chances.get(reverse, 0.0))
@@ -115,6 +123,11 @@ class Checker:
     def _follows(self, triple: Triple, one: Labelled) -> bool:
         """`in Bergen, Norway` also gives Bergen's country. That passes only where the KB knows it is so."""
         return self._labeller.kb.holds(triple) and any(fact.tail == triple.tail for fact in one.facts)
+
+    def _nests(self, triple: Triple, one: Labelled) -> bool:
+        """`in Kelby, Norway`, where both place one subject. Phrases would say the same."""
+        roles = one.shared_roles(triple.head, triple.tail)
+        return self._style.is_country(triple.tail) and any(self._style.habit(r).nested for _, r in roles)
 
     def check(
         self, texts: Sequence[Labelled], extracted: Sequence[Sequence[Fact]]
