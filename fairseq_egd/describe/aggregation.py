@@ -15,7 +15,8 @@ from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Named, Part
 from fairseq_egd.kb.triples import Triple, names_of
 from fairseq_egd.kb.vocabularies import TOOK_PLACE
-from fairseq_egd.text.english import RANKS, inflected, lemmas, time_preposition
+from fairseq_egd.text.dictionary import inflected, lemmas
+from fairseq_egd.text.english import RANKS, time_preposition
 from fairseq_egd.text.languages import locale_of
 
 POSSESSIVES = {"It": "Its", "He": "His", "She": "Her"}

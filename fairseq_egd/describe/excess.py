@@ -8,7 +8,8 @@ from fairseq_egd.describe.leftovers import Word, free_words, is_content, leftove
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.pairing.grounding import Lexicon
-from fairseq_egd.text.english import FUNCTION_WORDS, HEDGES, lemmas
+from fairseq_egd.text.dictionary import lemmas
+from fairseq_egd.text.english import FUNCTION_WORDS, HEDGES
 from fairseq_egd.text.mentions import Span, overlap
 from fairseq_egd.text.variants import resembles
 from fairseq_egd.text.words import name_words, words_of

@@ -21,7 +21,8 @@ from fairseq_egd.kb.terms import WEB_ADDRESS, literal_parts, term_name
 from fairseq_egd.kb.triples import Triple, clean_entity, clean_relation
 from fairseq_egd.kb.vocabularies import DISAMBIGUATION
 from fairseq_egd.kb.wikibase import entity_of, in_use, use_of
-from fairseq_egd.text.english import SORTS, inflected, is_common_phrase, lemmas
+from fairseq_egd.text.dictionary import inflected, lemmas
+from fairseq_egd.text.english import SORTS, is_common_phrase
 
 UNLABELLED = "facts with an unlabelled id"
 LONGEST_VALUE = 200  # characters; more is prose

@@ -24,7 +24,7 @@ _BORN = " was born "
 _PASSIVE = re.compile(
     r" (?P<tense>is|was) (?:[a-z]+(?:,| and) )*(?P<verb>[a-z]+) (?P<link>by|in|on|at) (?P<rest>.*)"
 )
-_ALIAS = re.compile(rf" (?:is also known|was born) as {_LIST}")
+_ALIAS = re.compile(rf" is also known as {_LIST}")
 
 
 class _Sentence(NamedTuple):
@@ -103,9 +103,7 @@ def _as_alias(main: _Sentence, other: _Sentence) -> list[Part] | None:
     """`X, also known as Y, is a mill`."""
     if not _ALIAS.fullmatch(other.frame) or not _is_bare(other):
         return None
-    aside = other.without(" is" if other.frame.startswith(" is") else " was")
-    if _is_bare(main) and other.frame.startswith(_BORN) and main.frame.startswith(_BORN):
-        return [*main.subject, *other.predicate, " ", *main.without(_BORN)]
+    aside = other.without(" is")
     if _is_bare(main):
         return [*main.subject, ",", *aside, ",", *main.predicate]
     closed = main.subject[-1] == ")" and not any(" also known " in f" {part}" for part in main.subject)

@@ -8,21 +8,10 @@ from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.subjects import Kind
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.kb.vocabularies import TOOK_PLACE
-from fairseq_egd.text.english import MAKERS, RANKS, is_demonym, lemmas, time_preposition
+from fairseq_egd.text.dictionary import lemmas
+from fairseq_egd.text.english import MAKERS, RANKS, is_demonym, time_preposition
 
 BELONGS = "{head} belongs to"
-_OF_WORKS = {
-    "record label": "{head} was released on {tail}",
-    "cinematography": "The cinematographer of {head} is {tail}",
-}
-_OF_PERSONS = {
-    "location": "{head} is based in {tail}",
-    "party": "{head} is a member of {tail}",
-    "political party": "{head} is a member of {tail}",
-    "alma mater": "{head} attended {tail}",
-    "successor": "{head} was succeeded by {tail}",
-    "predecessor": "{head} was preceded by {tail}",
-}
 _LATIN = re.compile(r"(?:ae|[ais]|um)$")  # `the family Felidae`, but `the cat family`
 _DIVISION = re.compile(r"(?:federal |home )?\w+")  # not `twin city` or `country of origin`
 
@@ -35,12 +24,8 @@ def phrase_for_kind(triple: Triple, kind: Kind, event: bool, style: Style) -> st
     if kind.taxon and relation in RANKS:
         latin = relation == "genus" or _LATIN.search(tail) or not lemmas(tail.split()[-1].lower())
         return f"{BELONGS} the {relation} {{tail}}" if latin else f"{BELONGS} the {{tail}} {relation}"
-    if kind.work and (verb := MAKERS.get(relation.removeprefix("musical "))):
+    if kind.work and (verb := MAKERS.get(relation)):
         return f"{{head}} {verb} by {{tail}}"
-    if kind.work and relation in _OF_WORKS:
-        return _OF_WORKS[relation]
-    if kind.person and relation in _OF_PERSONS and tail[0].isupper():
-        return _OF_PERSONS[relation]
     if kind.thing and relation == "year" and time_preposition(relation, tail):
         return "{head} dates from {tail}"
     if not tail[0].isupper() or is_demonym(tail):

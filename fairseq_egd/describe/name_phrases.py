@@ -7,15 +7,8 @@ import re
 
 from fairseq_egd.kb.vocabularies import TOOK_PLACE, is_opaque_name
 from fairseq_egd.text import english
-from fairseq_egd.text.english import (
-    PREPOSITIONS,
-    article_for,
-    inflected,
-    is_participle,
-    is_plural,
-    lemmas,
-    time_preposition,
-)
+from fairseq_egd.text.dictionary import inflected, lemmas
+from fairseq_egd.text.english import PREPOSITIONS, article_for, is_participle, is_plural, time_preposition
 from fairseq_egd.text.units import unit_at
 from fairseq_egd.text.values import is_value
 
@@ -27,17 +20,7 @@ YES, NO = ("yes", "true"), ("no", "false")
 NOTHING = ("unknown", "none", "n/a", "null", "nan", "-", "?")  # values that no sentence can take for a name
 _AUXILIARIES = ("is", "was", "are", "were")
 _MODALS = ("can", "may", "might", "must", "should", "will")
-_VERBS = {
-    "birth name": "was born as",
-    "affiliation": "is affiliated with",
-    "headquarters": "is headquartered in",
-    "before": "came before",
-    "after": "came after",
-}
 _HAPPENING = re.compile(r"(\w+?) ?(?:date|year|place)|(?:date|year|place) of (\w+)")
-_IN_A_SERIES = re.compile(
-    r"(?:(previous|preceding)|subsequent|following|next) (?:work|event|episode|edition)"
-)
 _ORIGIN = re.compile(r"(?:.* of )?(origin|descent|ancestry)")
 _BRACKETED = re.compile(r"(.+) \((?:in ([^()]+)|([a-z]{1,3}))\)")
 _WORDS = re.compile(r"(?=.*[a-z])[a-z\d '()-]+")
@@ -66,8 +49,6 @@ def phrase_from_name(relation: str, tail: str) -> str:
         return f"{{head}} is of {{tail}} {origin[1]}"
     if words[-1] == "office" and english.is_ordinal(tail):
         return "{head} was {tail} in office"
-    if words[-2:] in (["name", "lang"], ["name", "language"]) and tail.istitle():
-        return f"The {' '.join(words[:-1])} of {{head}} is in {{tail}}"
     phrase = f"{{head}} {verb} {{tail}}" if (verb := _as_verb(words, tail)) else _as_noun(words, tail)
     return f"{phrase} {unit}".rstrip() if phrase else neutral_phrase(relation)
 
@@ -109,10 +90,6 @@ def _as_verb(words: list[str], tail: str) -> str | None:
         return f"{happened} {when or 'in'}"
     if name in english.AGENTS and not is_value(tail):
         return f"{english.AGENTS[name]} by"
-    if step := _IN_A_SERIES.fullmatch(name):
-        return f"was {'preceded' if step[1] else 'followed'} by"
-    if name in _VERBS and not when:
-        return _VERBS[name]
     if first == "associated" and len(words) > 1 and PREPOSITIONS.isdisjoint(words):
         return "is associated with"
     if last == "office" and not english.OFFICES.isdisjoint(tail.lower().split()):

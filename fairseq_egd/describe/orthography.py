@@ -5,7 +5,8 @@ import re
 from fairseq_egd.describe.name_phrases import noun_of
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Named, Part
-from fairseq_egd.text.english import article_for, is_plural, lemmas, time_preposition
+from fairseq_egd.text.dictionary import lemmas
+from fairseq_egd.text.english import article_for, is_plural, time_preposition
 from fairseq_egd.text.sentences import full_stop_for
 from fairseq_egd.text.values import kind_of
 

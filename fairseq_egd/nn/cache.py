@@ -55,6 +55,7 @@ class CachedDecoder:
         self.caches = [one.new_zeros(inputs * heads * STRETCH * beam, width) for one in self.keys_values]
         self.newest = mask.new_full((beam, beam), HIDDEN).fill_diagonal_(0)
         self.ahead = source.tokens.new_zeros(beam)  # how far past the step each one's position is
+        self.filled = 0  # slots
         self._begin_stretch(mask.new_empty(inputs, beam, 0))
 
     def chain(self) -> None:

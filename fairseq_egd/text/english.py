@@ -1,9 +1,9 @@
 """English word forms, for building a sentence from a relation's name."""
 
 import re
-from functools import cache
 
 from fairseq_egd.text.dates import looks_like_day, looks_like_year_or_month
+from fairseq_egd.text.dictionary import inflected, lemmas
 
 
 def _words(words: str) -> frozenset[str]:
@@ -81,7 +81,6 @@ AGENTS = {
 MAKERS = {
     "director": "was directed",
     "editor": "was edited",
-    "editing": "was edited",
     "artist": "is",
     "band": "is",
 }
@@ -191,22 +190,6 @@ def never_takes_article(name: str) -> bool:
 def article_for(words: str) -> str:
     vowel = re.match("[aeiouà-æè-ïò-öø-ü]", words, re.I) and not _A.match(words)
     return "an" if vowel or _AN.match(words) else "a"
-
-
-@cache
-def lemmas(word: str) -> dict[str, str]:
-    """The dictionary form of a word as each part of speech that it can be, such as NOUN, VERB or ADJ."""
-    from lemminflect import getAllLemmas  # slow to load
-
-    return {part: forms[0] for part, forms in getAllLemmas(word).items()}
-
-
-@cache
-def inflected(lemma: str, tag: str) -> str:
-    """By a tag of the Penn Treebank: NNS is a plural, VBN a participle, VBZ the verb after `it`."""
-    from lemminflect import getInflection
-
-    return next(iter(getInflection(lemma, tag)), lemma)
 
 
 def is_participle(word: str) -> bool:

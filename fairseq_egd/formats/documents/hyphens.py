@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from fairseq_egd.formats.documents.blocks import spelled_out
-from fairseq_egd.text.english import FUNCTION_WORDS, lemmas
+from fairseq_egd.text.dictionary import lemmas
+from fairseq_egd.text.english import FUNCTION_WORDS
 from fairseq_egd.text.languages import primary
 
 BROKEN_WORD = re.compile(r"(?<=\w)[-\N{HYPHEN}\N{SOFT HYPHEN}]$")

@@ -1,0 +1,31 @@
+"""The forms of English words, from LemmInflect's dictionary."""
+
+import importlib
+import importlib.machinery
+import importlib.util
+import sys
+from functools import cache
+from typing import Any
+
+ALIAS = "_egd_lemminflect"
+
+
+@cache
+def lemmas(word: str) -> dict[str, str]:
+    """The dictionary form of a word as each part of speech that it can be, such as NOUN, VERB or ADJ."""
+    return {part: forms[0] for part, forms in _part("Lemmatizer").getAllLemmas(word).items()}
+
+
+@cache
+def inflected(lemma: str, tag: str) -> str:
+    """By a tag of the Penn Treebank: NNS is a plural, VBN a participle, VBZ the verb after `it`."""
+    return next(iter(_part("Inflections").getInflection(lemma, tag)), lemma)
+
+
+@cache
+def _part(name: str) -> Any:
+    """Imported under another name, as the package itself would import spaCy, which takes seconds."""
+    package = importlib.machinery.ModuleSpec(ALIAS, None, is_package=True)
+    package.submodule_search_locations = importlib.util.find_spec("lemminflect").submodule_search_locations  # type: ignore[union-attr]
+    sys.modules.setdefault(ALIAS, importlib.util.module_from_spec(package))
+    return getattr(importlib.import_module(f"{ALIAS}.core.{name}"), name)()
