@@ -43,6 +43,10 @@ class CachedDecoder:
     are a hypothesis's ancestors, so following the search's choices moves a mask and no keys.
     """
 
+    ancestors: Tensor  # [inputs, beam, slots], additive
+    everyone: Tensor  # [inputs, beam]: the hypotheses, numbered
+    first_slots: Tensor  # [inputs * beam, heads]: the rows of a cache that each would fill, were it empty
+
     def __init__(self, engine: Engine, source: Rows, beam: int) -> None:
         self.engine, self.beam, self.step, model = engine, beam, 0, engine.transformer
         copy_keys, *self.keys_values = engine.encode(*model.encoder_input(source))
@@ -130,7 +134,6 @@ class CachedDecoder:
         self.ancestors = F.pad(ancestors, (0, STRETCH * beam), value=HIDDEN)
         self.everyone = torch.arange(inputs * beam, device=ancestors.device).view(inputs, beam)
         starts = torch.arange(0, len(self.caches[0]), self.ancestors.shape[2], device=ancestors.device)
-        # [inputs * beam, heads]: the rows of a cache that each hypothesis would fill, were it empty
         self.first_slots = (starts.view(inputs, 1, -1) + self.everyone[0, :, None]).flatten(0, 1)
         shortlist = self.engine.shortlist
         self.vocabulary = (

@@ -103,7 +103,7 @@ class _RMSNorm(nn.Module):
 
     def __init__(self, norm: nn.RMSNorm) -> None:
         super().__init__()
-        self.weight, self.eps = nn.Parameter(norm.weight, requires_grad=False), norm.eps
+        self.weight, self.eps = nn.Parameter(norm.weight, requires_grad=False), norm.eps or 0.0
 
     def forward(self, x: Tensor) -> Tensor:
         return self.weight * (x / (x.pow(2).mean(-1, keepdim=True) + self.eps).sqrt())
