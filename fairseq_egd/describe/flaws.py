@@ -49,6 +49,8 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
         return "a country comes before a place in it"
     if any(_lists_unlike_values(one, *pair) for pair in pairs):
         return "values of two relations are listed as one's"
+    if "\ufffd" in frame or style.english and any(is_unspaced(word.folded) for word in free_words(one)):
+        return "a name is garbled"
     if not style.english:
         return None
     sentences = (

@@ -11,6 +11,7 @@ import torch.distributed as distributed
 from fairseq_egd.describe.writer import Writer
 from fairseq_egd.extract.as_translator import ReaderAsTranslator
 from fairseq_egd.nn.batching import Tokens
+from fairseq_egd.nn.engines import NARROWEST
 from fairseq_egd.nn.search import Search
 from fairseq_egd.nn.transformer import Transformer
 from fairseq_egd.nn.translator import Translator
@@ -27,7 +28,9 @@ def sampled(temperature: float) -> Search:
 
 
 def frozen(transformer: Transformer) -> Translator:
-    return Translator(deepcopy(transformer))
+    """A narrow one stays in torch on a CPU, as it would seldom earn back the seconds of tracing."""
+    plain = transformer.device.type == "cpu" and transformer.shape.width < NARROWEST
+    return Translator(deepcopy(transformer), exact=plain)
 
 
 class Snapshot:

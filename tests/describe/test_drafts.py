@@ -89,6 +89,8 @@ def describe(line, says, reads=believes, given=None, fast=False, style=STYLE, si
         "Ada Lind was born in Bergan and works for Oslo Mills.",
         "Ada Lind was born in Bergen Heights and works for Oslo Mills.",
         "Ada Lind was born in Bergen and never works for Oslo Mills.",
+        "Ada Lind was born in Bergen\ufffd and works for Oslo Mills.",
+        "Ada Lind was born in Bergen 建 and works for Oslo Mills.",
         "",
     ],
 )
