@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, filterfalse
 
 from fairseq_egd.describe.aggregation import sentences_for
 from fairseq_egd.describe.checking import Checker
@@ -14,7 +14,7 @@ from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.results import Status
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.subjects import kinds_in
-from fairseq_egd.describe.writer import Writer
+from fairseq_egd.describe.writer import Draft, Writer
 from fairseq_egd.kb.grouping import connected_groups
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple, Triples, names_of
@@ -146,12 +146,11 @@ class Describer:
 
     def _check_drafts(
         self, parts: list[_Part], writer: Writer, how: Search
-    ) -> tuple[list[list[Labelled]], dict[int, list[Triple]]]:
+    ) -> tuple[list[list[Draft]], dict[int, list[Triple]]]:
         """Give each part its best draft that passes. Returns all drafts, and what each first one missed."""
         assert (checker := self._checker)
         beams = writer.write([part.triples for part in parts], how, retries=[part.retried for part in parts])
-        mended = [[checker.mended(draft.said) for draft in beam] for beam in beams]
-        sound = [(one for one in beam if not checker.flaw(one)) for beam in mended]
+        sound = [filterfalse(checker.flaw, (checker.mended(one.said) for one in beam)) for beam in beams]
         unread: dict[int, list[Triple]] = {}
         for _ in range(FINALISTS):  # a later draft is read only if the one before has failed
             tried = {
@@ -161,19 +160,19 @@ class Describer:
             for (at, one), verdict in zip(tried.items(), verdicts, strict=True):
                 parts[at].said = one if verdict.passed else None
                 unread.setdefault(at, verdict.missing)
-        return mended, unread
+        return beams, unread
 
     def _attempt(self, parts: list[_Part], writer: Writer) -> list[_Part]:
         """Try each part once, all in one batch, and return those still to state."""
         assert (checker := self._checker)
         how = replace(self._search, nbest=DRAFTS_A_BEAM * self._search.beam)
-        mended, unread = self._check_drafts(parts, writer, how)
+        beams, unread = self._check_drafts(parts, writer, how)
         failed = [(at, part) for at, part in enumerate(parts) if not part.said]
         for at, part in failed:
             # Where several subjects are mixed up, halves go better than the same list less a triple.
             simple = len({triple.head for triple in part.triples}) == 1 or len(part.triples) < HALVED
-            if mended[at] and simple and (part.retried or not writer.planned):
-                unread.setdefault(at, checker.misstated(mended[at][0]))
+            if beams[at] and simple and (part.retried or not writer.planned):
+                unread.setdefault(at, checker.misstated(checker.mended(beams[at][0].said)))
         apart = {at: self._with_their_like(unread.get(at, []), part.triples) for at, part in failed}
         return [new for at, part in failed for new in _retried(part, apart[at], writer.planned)]
 

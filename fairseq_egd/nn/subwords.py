@@ -60,10 +60,9 @@ class Subwords:
         return self._pieces.get_piece_size()
 
     def encode_texts(self, texts: Sequence[str]) -> list[list[int]]:
-        # Starting SentencePiece's threads costs more than a few texts do.
-        return self._pieces.encode(
-            list(texts), add_eos=True, num_threads=1 if len(texts) < MANY_TEXTS else THREADS
-        )
+        if len(texts) < MANY_TEXTS:  # given a list it starts a thread, which costs more than a few texts do
+            return [self._pieces.encode(text, add_eos=True) for text in texts]
+        return self._pieces.encode(list(texts), add_eos=True, num_threads=THREADS)
 
     def decode_text(self, tokens: Sequence[int]) -> str:
         return clean_text(self._pieces.decode(list(tokens)))
