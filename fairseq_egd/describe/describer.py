@@ -116,7 +116,9 @@ class Describer:
         self._phrasebook.confirm(triple for triples in left for triple in triples)
         return [
             (
-                self._paragraph(one, texts, self._phrases(rest, one)),
+                texts[0].text
+                if fast and len(texts) == 1 and not rest
+                else self._paragraph(one, texts, self._phrases(rest, one)),
                 dict.fromkeys(one.triples, "unchecked" if fast else "verified")
                 | dict.fromkeys(rest, "fallback"),
             )

@@ -32,7 +32,7 @@ def test_our_encoder_gives_the_librarys_states(name, downloads):
     tokens = torch.tensor([[tokenizer.first, *tokenizer.cut(TEXT).tokens, tokenizer.last]])
     assert tokens.tolist() == [transformers.AutoTokenizer.from_pretrained(name)(TEXT).input_ids]
     theirs = transformers.AutoModel.from_pretrained(name)(tokens).last_hidden_state
-    ours = encoder(tokens, torch.zeros_like(tokens), torch.ones_like(tokens).bool(), unchanged)
+    ours = encoder(*encoder.embed(tokens, torch.zeros_like(tokens), torch.ones_like(tokens).bool()))
     torch.testing.assert_close(ours, theirs, atol=0.02, rtol=0)  # word embeddings are kept in fp16
 
 
