@@ -17,6 +17,7 @@ from fairseq_egd.nn.reader_loss import reader_loss
 from fairseq_egd.nn.transformer import Rows, Transform, Transformer, unchanged
 
 BLOCK = 128  # rows
+NARROW = 128  # width, up to which a CPU trains a reader faster in fp32
 FEWEST_HALVED = 6  # windows; the halves of fewer are too unequal, and one core would wait
 
 
@@ -115,7 +116,7 @@ def _on_gpu(terms: Sequence[Term], dropout: float) -> list[Tensor]:
 
 def _reader_loss_and_gradient(term: Term, drop: Transform) -> tuple[Tensor, Tensor]:
     assert isinstance(reader := term.learner.network, Reader)
-    with _mixed_precision(reader.device):
+    with _mixed_precision(reader.device, reader.device.type != "cpu" or reader.encoder.shape.width > NARROW):
         loss = reader_loss(reader, term.examples, drop, term.rewarded)
     return _with_gradient(loss, term.learner)
 
@@ -129,8 +130,8 @@ def loss_and_gradient(
     return _with_gradient(-(batch.weights * torch.lerp(chosen, mean, smoothing)).sum(), learner)
 
 
-def _mixed_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device), cache_enabled=False)
+def _mixed_precision(device: torch.device, pays: bool = True) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=pays and has_bf16(device), cache_enabled=False)
 
 
 def _with_gradient(loss: Tensor, learner: Learner) -> tuple[Tensor, Tensor]:
