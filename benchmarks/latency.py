@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from fairseq_egd import EGD
@@ -50,22 +51,28 @@ def main() -> None:
 
         print(f"egd --help: {min(egd('--help')[0] for _ in range(3)):.2f} s")
         one = inputs(entries[500:], 1)
-        cold = min(egd("describe", args.model, one)[0] for _ in range(3))
-        print(f"egd describe, one input, cold: {cold:.2f} s")
+        for command in ("describe", "extract"):
+            cold = min(egd(command, args.model, one)[0] for _ in range(3))
+            print(f"egd {command}, one input, cold: {cold:.2f} s")
         singles = [entry for entry in entries if len(entry.triples) == 1]
         for command, count in itertools.product(("describe", "extract"), (args.inputs // 10, args.inputs)):
             seconds, memory = egd(command, args.model, inputs(singles, count))
             print(f"egd {command}, {count:,} inputs: {seconds:.0f} s, {memory:.0f} MiB")
 
     model = EGD.load(args.model)
-    for fast in (False, True):
-        model.describe(threes[-1], fast=fast)
+    short = [entry.texts[0] for entry in entries if len(entry.triples) == 2][::10]
+    for name, call, given in (
+        ("describe of three triples", model.describe, threes),
+        ("describe of three triples, fast", partial(model.describe, fast=True), threes),
+        ("extract of one sentence", model.extract, short),
+    ):
+        call(given[-1])
         seconds = []
-        for triples in threes:
+        for one in given:
             began = time.perf_counter()
-            model.describe(triples, fast=fast)
+            call(one)
             seconds.append(time.perf_counter() - began)
-        print(f"EGD.describe of three triples, warm, fast={fast}: {1000 * statistics.median(seconds):.0f} ms")
+        print(f"EGD.{name}, warm: {1000 * statistics.median(seconds):.0f} ms")
 
 
 if __name__ == "__main__":
