@@ -28,7 +28,7 @@ CUES = {
     "birth place": "born|birth",
     "death place": "died|death",
     "active years start year": "start|began",
-    "active years end year": r"\bend",
+    "active years end year": r"\bend|until",
     "preceded by": "preceded by|sequel to",
     "followed by": "followed by|prequel to",
     "author": "written|author|wrote",
