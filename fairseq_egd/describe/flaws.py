@@ -53,6 +53,8 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
         return "a name is garbled"
     if not style.english:
         return None
+    if any(re.match(r"[A-Za-z]{2}", one.text[end - 1 : end + 1]) for _, end, _ in one.mentions):
+        return "a name runs into a word"
     sentences = (
         re.findall(r"[a-z]+", sentence) for sentence in re.split(r"\. (?=[A-Z□])", _BRACKET.sub("", frame))
     )

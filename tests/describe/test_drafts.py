@@ -18,7 +18,7 @@ from fairseq_egd.describe.tense import in_tense
 from fairseq_egd.describe.writer import Draft
 from fairseq_egd.formats.list_lines import format_list, parse_list
 from fairseq_egd.kb.index import KBIndex
-from fairseq_egd.kb.labelled import Labelled, Named
+from fairseq_egd.kb.labelled import Labelled, Mention, Named
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.search import Search
 from fairseq_egd.nn.subwords import Subwords, train_subwords
@@ -373,3 +373,10 @@ def test_a_given_phrase_keeps_its_tense():
 def test_a_span_that_has_an_end_is_over():
     one = draft_of("active start | 1995, active end | 2004", "X is active from 1995 to 2004.")
     assert in_tense(one, {"X": False}).text == "X was active from 1995 to 2004."
+
+
+def test_a_slot_that_runs_into_a_letter_is_a_flaw():
+    facts, mentions = parse_list(WORKS), (Mention(0, 8, "Ada Lind"), Mention(19, 29, "Oslo Mills"))
+    good, glued = (Labelled(f"Ada Lind works for Oslo Mills{end}.", mentions, facts) for end in ("", "m"))
+    flaws = [flaw_of(one, LEXICON, Style()) for one in (good, glued)]
+    assert flaws == [None, "a name runs into a word"]
