@@ -8,6 +8,8 @@ import torch
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn import translator
 from fairseq_egd.nn.batching import pad
+from fairseq_egd.nn.cache import CachedDecoder
+from fairseq_egd.nn.engines import in_torch
 from fairseq_egd.nn.search import Search, _top
 from fairseq_egd.nn.subwords import BOS, EOS, PAD, UNK
 from fairseq_egd.nn.transformer import COPY_WIDTH, Shape, Transformer
@@ -148,6 +150,17 @@ def test_drafting_from_the_source_changes_nothing_but_the_number_of_steps(exact)
         assert found.tokens == expected.tokens
         assert found.token_scores == pytest.approx(expected.token_scores, abs=1e-4)
     assert len(steps) < 0.8 * sum(len(one.tokens) for [one] in together)
+
+
+def test_a_step_as_a_gpu_takes_it_is_close_to_a_cpus(monkeypatch):
+    """In bf16, and without leaving any hypothesis out."""
+    monkeypatch.setattr("fairseq_egd.nn.attention.SHORT", 0)
+    rows, previous = pad(sources(3), torch.device("cpu")), torch.arange(5, 11).view(3, 2)
+    with torch.inference_mode():
+        plain, narrow = (CachedDecoder(in_torch(one), rows, 2) for one in (model(), model().bfloat16()))
+        for _ in range(2):
+            expected = plain.chances(previous, previous > 0)
+            torch.testing.assert_close(narrow.chances(previous, None), expected, atol=0.05, rtol=0)
 
 
 def test_an_input_past_the_limit_is_refused():
