@@ -5,13 +5,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-import torch
 from peers import GPU, PLUGIN, QUIET, fairseq, stock_flags
 from race import fastest, race
 from speed_models import Bench
 
 from fairseq_egd.models.egd import ARCHITECTURES
-from fairseq_egd.nn.hardware import has_bf16
 
 ARCH = "egd_small"
 
@@ -21,10 +19,7 @@ def train(bench: Bench) -> dict:
     common = f"{QUIET} --no-save --save-dir {bench.work}/unused --max-epoch 3"
     stock = f"{bench.stock_data(pairs)} {stock_flags(**ARCHITECTURES[ARCH])} {common}"
     stock += f" --max-tokens {8192 if GPU else 2048}"
-    formats = {"fp16" if GPU else "fp32": ""}
-    if not GPU and has_bf16(torch.device("cpu")):
-        formats["bf16"] = " --bf16"
-    peer = fastest({name: partial(_epochs, stock + flag)} for name, flag in formats.items())
+    peer = partial(_epochs, stock)  # on a CPU it has only fp32, as its --bf16 needs a TPU
     # fairseq's --max-tokens counts padding and ours does not, so we are given its real batch size.
     batch = _epochs(f"{stock} --max-epoch 2")["batch"]
     ours = (
