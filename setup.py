@@ -53,7 +53,7 @@ setup(
         "tqdm>=4.66",
         "huggingface_hub>=1",
         "safetensors>=0.4",
-        "tokenizers>=0.21",
+        "tokenizers>=0.21,<0.24",  # later ones drop calls that the reader's tokenizer makes
         "protobuf>=4",
         "babel>=2.16",
         "dateparser>=1.2",
