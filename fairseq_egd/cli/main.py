@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from fairseq_egd import __version__
 from fairseq_egd.errors import UserError
 
-# Each is a module of this package with `add_arguments(parser)` and `run(args)`, imported only when chosen.
 YOUNG_OBJECTS = 100_000  # between two collections; at Python's 700, they slow imports and loading a KB
+# Each is a module of this package with `add_arguments(parser)` and `run(args)`, imported only when chosen.
 COMMANDS = {
     "train": "learn a model from a knowledge base and unaligned texts",
     "describe": "turn triples into text",

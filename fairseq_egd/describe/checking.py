@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fairseq_egd.describe.claims import is_anothers, is_hedged, unsupported, with_other_names
+from fairseq_egd.describe.corrections import with_plain_aliases, without_stray_articles
 from fairseq_egd.describe.excess import excess_words, trimmed
 from fairseq_egd.describe.flaws import flaw_of
 from fairseq_egd.describe.lead_words import are_alike, lead_by_name, misplaced
 from fairseq_egd.describe.leftovers import Word
-from fairseq_egd.describe.mending import with_plain_aliases, without_stray_articles
 from fairseq_egd.describe.mentions import located, with_exact_names
 from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.places import with_places_in_order

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from fairseq_egd.describe.aggregation import POSSESSIVES
+from fairseq_egd.describe.corrections import with_articles
 from fairseq_egd.describe.joining import VERB, joined
-from fairseq_egd.describe.mending import with_articles
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.tense import in_tense
 from fairseq_egd.kb.labelled import Labelled

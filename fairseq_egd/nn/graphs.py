@@ -58,7 +58,7 @@ ARITHMETIC = frozenset(
         "Tanh",
         "Transpose",
         "Unsqueeze",
-    ]  # noqa: SIM905
+    ]
 )
 _traced: Graphs = {}  # so that all snapshots of a network in training share one
 _tracing = threading.Lock()  # torch's exporter keeps global state

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from fairseq_egd.describe.checking import Checker
+from fairseq_egd.describe.corrections import with_plain_aliases
 from fairseq_egd.describe.describer import Describer, Request
 from fairseq_egd.describe.flaws import flaw_of
-from fairseq_egd.describe.mending import with_plain_aliases
 from fairseq_egd.describe.ordering import learn_order, likely_orders
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.slots import filled, marked_text, marks_for
