@@ -13,7 +13,7 @@ from fairseq_egd.describe.paragraph import in_sentences, paragraph
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.results import Status
 from fairseq_egd.describe.style import Style
-from fairseq_egd.describe.subjects import kinds_in
+from fairseq_egd.describe.subjects import Kind, kinds_in
 from fairseq_egd.describe.writer import Draft, Writer
 from fairseq_egd.kb.grouping import connected_groups
 from fairseq_egd.kb.labelled import Labelled
@@ -86,9 +86,12 @@ class Describer:
 
     def _twins(self, request: Request) -> dict[Triple, Triple]:
         """Each triple that texts would state in the very words of another, `in Kelby`, with that other."""
-        firsts, kinds = dict[tuple[str, str], Triple](), kinds_in(request.triples, self._style)
         drafted = (t for t in request.triples if self._may_draft(t, request, fast=False))
-        placing = [t for t in drafted if self._style.gives_place(t) and not kinds[t.head].person]
+        placing = list(filter(self._style.gives_place, drafted))
+        if len({triple[::2] for triple in placing}) == len(placing):
+            return {}
+        firsts, kinds = dict[tuple[str, str], Triple](), kinds_in(request.triples, self._style)
+        placing = [triple for triple in placing if not kinds[triple.head].person]
         for triple in sorted(placing, key=lambda t: -self._style.habit(t.relation).texts):
             firsts.setdefault((triple.head, triple.tail), triple)
         return {t: first for t in placing if (first := firsts[t.head, t.tail]) != t}
@@ -116,9 +119,7 @@ class Describer:
         self._phrasebook.confirm(triple for triples in left for triple in triples)
         return [
             (
-                texts[0].text
-                if fast and len(texts) == 1 and not rest
-                else self._paragraph(one, texts, self._phrases(rest, one)),
+                texts[0].text if fast and len(texts) == 1 and not rest else self._paragraph(one, texts, rest),
                 dict.fromkeys(one.triples, "unchecked" if fast else "verified")
                 | dict.fromkeys(rest, "fallback"),
             )
@@ -183,8 +184,9 @@ class Describer:
         topics = {_topic(triple) for triple in some if not self._style.is_bracketed(triple.relation)}
         return [triple for triple in triples if triple in some or _topic(triple) in topics]
 
-    def _paragraph(self, request: Request, drafts: list[Labelled], phrases: dict[Triple, str]) -> str:
+    def _paragraph(self, request: Request, drafts: list[Labelled], rest: list[Triple]) -> str:
         style, kinds = self._style, kinds_in(request.triples, self._style)
+        phrases = self._phrases(rest, request, kinds)
         short_names = {head: kind.short_name for head, kind in kinds.items() if kind.short_name}
         short_names |= {
             head: short
@@ -216,8 +218,10 @@ class Describer:
         past = {head: kind.past for head, kind in kinds.items() if head not in own}
         return paragraph(pieces, short_names, past, style)
 
-    def _phrases(self, triples: list[Triple], request: Request) -> dict[Triple, str]:
-        style, phrases, kinds = self._style, {}, kinds_in(request.triples, self._style)
+    def _phrases(
+        self, triples: list[Triple], request: Request, kinds: Mapping[str, Kind]
+    ) -> dict[Triple, str]:
+        style, phrases = self._style, {}
         events = {head for head, relation, _ in request.triples if relation == TOOK_PLACE}
         for triple in triples:
             kind = kinds[triple.head]

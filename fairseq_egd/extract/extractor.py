@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fairseq_egd.extract.flags import with_one_value
 from fairseq_egd.extract.linking import Linked, Linker
-from fairseq_egd.extract.reading import LEAST_CLAIM, Claim, Reading, read
+from fairseq_egd.extract.reading import LEAST_CLAIM, Claim, Engine, Reading, read
 from fairseq_egd.extract.results import Fact
 from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.labelled import Labelled, Mention
@@ -39,8 +39,8 @@ class ReaderExtractor:
         graphs: Graphs | None = None,
     ) -> None:
         """Give `graphs` for a reader that no longer learns: a CPU then runs its encoder on ONNX Runtime."""
-        self._layers = None if exact or graphs is None else encoder_on_runtime(reader.encoder, graphs)
-        self.reader, self.exact, self.calibrated = reader, exact, calibrated
+        layers = None if exact or graphs is None else encoder_on_runtime(reader.encoder, graphs)
+        self.reader, self.calibrated, self._engine = reader, calibrated, Engine(exact, layers)
         self._labeller = Labeller(kb, lexicon, reader.tokenizer.language)
         self._linker = Linker(kb, lexicon, reader.settings, reader.tokenizer.language)
 
@@ -62,7 +62,7 @@ class ReaderExtractor:
     def candidates(
         self, texts: Sequence[str], wanted: Callable[[Signs], bool] = bool
     ) -> list[list[Candidate]]:
-        readings = read(self.reader, texts, self.exact, None, self._layers)
+        readings = read(self.reader, texts, self._engine)
         return [
             self._candidates(text, reading, wanted) for text, reading in zip(texts, readings, strict=True)
         ]
@@ -81,11 +81,7 @@ class ReaderExtractor:
             one._replace(mentions=tuple(self._as_taught(m, one.text) for m in one.mentions)) for one in texts
         ]
         readings = read(
-            self.reader,
-            [one.text for one in texts],
-            self.exact,
-            [one.mentions for one in texts],
-            self._layers,
+            self.reader, [one.text for one in texts], self._engine, [one.mentions for one in texts]
         )
         found = []
         for one, reading in zip(texts, readings, strict=True):

@@ -44,12 +44,21 @@ class _Window(NamedTuple):
     scores: list[tuple[int, int, int, float]]  # head, tail, label, log-odds; only the likelier ones
 
 
+class Engine(NamedTuple):
+    exact: bool = False  # fp32, even where the hardware has bf16
+    layers: Layers | None = None  # to run in place of the encoder's own
+
+    @property
+    def takes_bf16(self) -> bool:
+        """Without its encoder the reader has only small products, for which bf16 does not pay."""
+        return not (self.exact or self.layers)
+
+
 def read(
     reader: Reader,
     texts: Sequence[str],
-    exact: bool = False,
+    engine: Engine = Engine(),  # noqa: B008 (immutable)
     given: Sequence[Sequence[tuple]] | None = None,
-    layers: Layers | None = None,
 ) -> list[Reading]:
     """`given` has each text's mentions as (start, end, entity), if they are not to be found."""
     windows = [
@@ -62,9 +71,7 @@ def read(
     def work(batch: list[int]) -> list[_Window]:
         some = [windows[at] for at in batch]
         spans = [given[at] for at, _ in some] if given else None
-        return _read_windows(
-            reader, [texts[at] for at, _ in some], [w for _, w in some], spans, exact, layers
-        )
+        return _read_windows(reader, [texts[at] for at, _ in some], [w for _, w in some], spans, engine)
 
     on_cpu = reader.device.type == "cpu"
     batches = list(_batches(order, [len(w.tokens) for _, w in windows], CPU_TOKENS if on_cpu else GPU_TOKENS))
@@ -105,14 +112,10 @@ def _read_windows(
     texts: list[str],
     windows: list[Pieces],
     given: list[Sequence[tuple]] | None,
-    exact: bool,
-    layers: Layers | None,
+    engine: Engine,
 ) -> list[_Window]:
-    # Without its encoder the reader has only small products, for which bf16 does not pay.
-    with torch.autocast(
-        reader.device.type, torch.bfloat16, has_bf16(reader.device) and not (exact or layers)
-    ):
-        encoded = reader.encode(windows, layers=layers)
+    with torch.autocast(reader.device.type, torch.bfloat16, has_bf16(reader.device) and engine.takes_bf16):
+        encoded = reader.encode(windows, layers=engine.layers)
         if given:
             chosen = [
                 [(tokens, span[:2], 0.0) for span in spans if (tokens := token_span(window, span))]

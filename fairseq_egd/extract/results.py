@@ -1,5 +1,6 @@
 """What extracting gives back."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -35,3 +36,6 @@ class Extraction:
     def to_graph(self) -> Any:
         """An rdflib Graph."""
         return as_graph(self.triples)
+
+
+Extract = Callable[[Sequence[str]], list[list[Fact]]]  # from texts to their readable facts

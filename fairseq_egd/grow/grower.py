@@ -5,14 +5,13 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from fairseq_egd.extract.results import Fact
+from fairseq_egd.extract.results import Extract, Fact
 from fairseq_egd.formats.decisions import Decision
 from fairseq_egd.grow.documents import Documents
 from fairseq_egd.grow.facts import NewFact, conflicts_of, is_known, merged
 from fairseq_egd.grow.journal import Journal
 from fairseq_egd.grow.results import Growth
-from fairseq_egd.grow.sightings import Evidence, Extract, Sighting, in_batches, sightings_in
-from fairseq_egd.kb.index import KBIndex
+from fairseq_egd.grow.sightings import Evidence, Sighting, in_batches, sightings_in
 from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.text.values import is_value
@@ -23,9 +22,9 @@ PROGRESS_SECONDS = 3
 
 
 class Grower:
-    def __init__(self, names: Names, kb: KBIndex, trained_on: Names, language: str) -> None:
+    def __init__(self, names: Names, trained_on: Names, language: str) -> None:
         """`trained_on` spells the relations that the KB lacks."""
-        self._names, self._kb, self._trained_on, self._language = names, kb, trained_on, language
+        self._names, self._kb, self._trained_on, self._language = names, names.index, trained_on, language
 
     def sightings(
         self, documents: Documents, extract: Extract, journal: Journal | None = None

@@ -8,8 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from fairseq_egd.errors import UserError
+from fairseq_egd.extract.results import Extract
 from fairseq_egd.grow.documents import Document
-from fairseq_egd.grow.sightings import Evidence, Extract, Sighting, sightings_in
+from fairseq_egd.grow.sightings import Evidence, Sighting, sightings_in
 from fairseq_egd.kb.triples import Triple
 
 

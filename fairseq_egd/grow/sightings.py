@@ -1,10 +1,10 @@
 """Reading documents for sightings: each time that one states a fact which the KB lacks."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fairseq_egd.extract.results import Fact
+from fairseq_egd.extract.results import Extract, Fact
 from fairseq_egd.grow.documents import Document
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.text.mentions import Span
@@ -28,9 +28,6 @@ class Evidence(NamedTuple):
 class Sighting(NamedTuple):
     triple: Triple  # readable
     evidence: Evidence
-
-
-Extract = Callable[[Sequence[str]], list[list[Fact]]]
 
 
 def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -46,8 +46,7 @@ class Muon(torch.optim.Optimizer):
         mean = state["mean"].lerp_(gradient, 1 - MOMENTUM)
         squares = state["squares"].mul_(SQUARES_DECAY).addcmul_(gradient, gradient, value=1 - SQUARES_DECAY)
         correction = (1 - SQUARES_DECAY ** state["step"]) ** 0.5 / (1 - MOMENTUM ** state["step"])
-        update = squares.sqrt().add_(1e-8)
-        torch.div(mean, update, out=update).mul_(correction)
+        update = (squares + 1e-16).rsqrt_().mul_(mean).mul_(correction)  # MKL's sqrt is slow on zeros
         for shape, offsets in vector.matrices.items():
             ahead = torch.stack(_views(gradient, shape, offsets))
             torch._foreach_lerp_(ahead.unbind(), _views(mean, shape, offsets), MOMENTUM)

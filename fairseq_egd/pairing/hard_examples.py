@@ -16,6 +16,7 @@ from fairseq_egd.pairing.pronouns import usual_pronouns
 from fairseq_egd.text.dates import YEAR
 from fairseq_egd.text.english import LINKING_PREPOSITIONS
 from fairseq_egd.text.languages import primary
+from fairseq_egd.text.numerals import NUMERAL
 from fairseq_egd.text.values import is_value
 from fairseq_egd.text.words import words_of
 
@@ -276,7 +277,7 @@ class HardExamples:
 
     def _other_number(self, clause: Clause, rng: random.Random) -> Labelled:
         for _ in range(TRIES):
-            if re.fullmatch(r"[\d.,]+", clause.second.words) and not YEAR.fullmatch(clause.second.words):
+            if NUMERAL.fullmatch(clause.second.words) and not YEAR.fullmatch(clause.second.words):
                 return self._plain(
                     clause._replace(second=clause.second._replace(words=english.a_number(rng))), rng
                 )

@@ -25,8 +25,8 @@ def weights(path):
 @pytest.fixture
 def command(sample, tmp_path):
     corpora = ["--kb", sample / "kb.jsonl", "--text", sample / "texts.txt", "--max-texts", 200]
-    flags = [f"--pretrain-flags={BRIEF}", f"--dual-flags={BRIEF}", "--recipe", "quick"]
-    return ["train", *corpora, *flags, "--out", tmp_path / "model.pt"]
+    flags = [f"--pretrain-flags={BRIEF}", f"--dual-flags={BRIEF}", "--reader-flags=--pass-size 30 --cpu"]
+    return ["train", *corpora, *flags, "--recipe", "quick", "--out", tmp_path / "model.pt"]
 
 
 def test_both_directions_learn_from_unaligned_data(egd, sample, sample_model):

@@ -11,7 +11,6 @@ from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.grow.documents import Document
 from fairseq_egd.grow.grower import Grower
 from fairseq_egd.grow.sightings import Evidence, Sighting, sightings_in
-from fairseq_egd.kb.index import KBIndex
 from fairseq_egd.kb.knowledge_base import KnowledgeBase
 from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Triple
@@ -24,7 +23,7 @@ Ada_Lind | employer | Kelby_Docks ; Bo_Rask | employer | Oslo_Mills ; Cy_Holt | 
 @pytest.fixture(scope="module")
 def grower():
     names = Names.from_kb(KnowledgeBase(flat=list(parse_list(KB.replace("\n", " ")))))
-    return Grower(names, KBIndex(names.triples), names, "en")
+    return Grower(names, names, "en")
 
 
 def seen(*lines):
