@@ -9,7 +9,7 @@ demo: .venv/.base
 	$(BIN)/python examples/sample/show.py demo/model.pt $(SAMPLE)/held_out.jsonl
 
 test: .venv/.base
-	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 dev: .venv/.dev
 

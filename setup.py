@@ -13,7 +13,7 @@ EXTRAS = {
     "tensorboard": ["tensorboardX>=2.6"],
     "test": [
         "pytest>=8",
-        "pytest-xdist>=3.5",
+        "pytest-xdist>=3.8",
         "selenium>=4.20",
         "python-docx>=1.2",
         "reportlab>=4",

@@ -41,7 +41,7 @@ def main() -> None:
         for words, triples in truth.items():
             cover = grounder.cover(words)
             chosen = (option for option in cover.chosen if is_supported(option, cover))
-            rows += [(signs_of(option, cover), kb.facts[option.fact] in triples, 1.0) for option in chosen]
+            rows += [(signs_of(option, cover), kb.facts[option.fact] in triples) for option in chosen]
     weights = fit_logistic(rows, [0.0] * len(WEIGHTS))
     print(f"WEIGHTS = {tuple(round(weight, 2) for weight in weights)}  # from {len(rows):,} facts")
 

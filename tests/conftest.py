@@ -18,14 +18,20 @@ from fairseq_egd.kb.triples import readable
 QUIET = (
     "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
 )
+TRAINING = {"fairseq", "train", "command", "environment"}  # fixtures
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a trained model go to one worker, so that it is trained once."""
+    """Tests that share a trained model go to one worker, so that it is trained once.
+
+    The groups that train go first, or one worker would be left to finish them alone.
+    """
+    groups = {item: "sample" if "sample_model" in item.fixturenames else item.path.stem for item in items}
+    slow = {groups[item] for item in items if TRAINING.intersection(item.fixturenames)}
+    items.sort(key=lambda item: (groups[item] != "sample", groups[item] not in slow))
     for item in items:
-        group = "sample" if "sample_model" in item.fixturenames else item.path.stem
-        item.add_marker(pytest.mark.xdist_group(group))
+        item.add_marker(pytest.mark.xdist_group(groups[item]))
 
 
 @pytest.fixture(scope="session")

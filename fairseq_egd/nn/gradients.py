@@ -20,6 +20,8 @@ BLOCK = 128  # rows
 NARROW = 128  # width, up to which a CPU trains a reader faster in fp32
 FEWEST_HALVED = 6  # windows; the halves of fewer are too unequal, and one core would wait
 
+Gradient = Sequence[Tensor]  # the parts of a vector, in order
+
 
 class Learner:
     """A network whose weights are views of one vector.
@@ -43,6 +45,15 @@ class Learner:
                     matrices.setdefault(block.shape, []).append(int(block.storage_offset()))
         self.vector.matrices = matrices  # type: ignore[attr-defined]  # for Muon, which sees only the vector
         self._graphs: _Graphs | None = None
+        self._gradient: Tensor | None = None
+
+    def add_gradient(self, parts: Gradient, scale: float) -> None:
+        """Into the same vector at every step: a new one of this size each time would fragment the heap."""
+        if self.vector.grad is None:
+            self._gradient = torch.empty_like(self.vector) if self._gradient is None else self._gradient
+            self.vector.grad = self._gradient.zero_()
+        for place, part in zip(self.vector.grad.split([part.numel() for part in parts]), parts, strict=True):
+            place.view_as(part).add_(part, alpha=scale)
 
     def graphs(self) -> "_Graphs":
         self._graphs = self._graphs or _Graphs(self)
@@ -82,7 +93,7 @@ def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> li
     pieces = 2 if torch.get_num_threads() > 1 and uneven and large else 1
     jobs = [(at, piece) for at, term in enumerate(terms) for piece in range(min(pieces, len(term.examples)))]
 
-    def work(job: tuple[int, int]) -> tuple[Tensor, Tensor]:
+    def work(job: tuple[int, int]) -> tuple[Tensor, Gradient]:
         term = terms[job[0]]
         examples, rate = term.examples[job[1] :: pieces], DROPOUT if term.of_reader else dropout
         random = torch.Generator().manual_seed(hash((seed, *job)))  # threads must not share one
@@ -94,7 +105,7 @@ def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> li
     losses = [torch.zeros(()) for _ in terms]
     for (at, _), (loss, gradient) in zip(jobs, run_on_cores(work, jobs), strict=True):
         losses[at] += loss
-        _add_gradient(terms[at], gradient)
+        terms[at].learner.add_gradient(gradient, terms[at].scale)
     return losses
 
 
@@ -104,7 +115,7 @@ def _on_gpu(terms: Sequence[Term], dropout: float) -> list[Tensor]:
     for term in terms:
         if term.of_reader:
             loss, gradient = _reader_loss_and_gradient(term, partial(F.dropout, p=DROPOUT))
-            _add_gradient(term, gradient)
+            term.learner.add_gradient(gradient, term.scale)
         else:
             loss = term.learner.graphs().run(term, dropout)
         losses.append(loss)
@@ -114,7 +125,7 @@ def _on_gpu(terms: Sequence[Term], dropout: float) -> list[Tensor]:
     return losses
 
 
-def _reader_loss_and_gradient(term: Term, drop: Transform) -> tuple[Tensor, Tensor]:
+def _reader_loss_and_gradient(term: Term, drop: Transform) -> tuple[Tensor, Gradient]:
     assert isinstance(reader := term.learner.network, Reader)
     with _mixed_precision(reader.device, reader.device.type != "cpu" or reader.encoder.shape.width > NARROW):
         loss = reader_loss(reader, term.examples, drop, term.rewarded)
@@ -123,7 +134,7 @@ def _reader_loss_and_gradient(term: Term, drop: Transform) -> tuple[Tensor, Tens
 
 def loss_and_gradient(
     learner: Learner, batch: Batch, smoothing: float, drop: Transform
-) -> tuple[Tensor, Tensor]:
+) -> tuple[Tensor, Gradient]:
     assert isinstance(transformer := learner.network, Transformer)
     with _mixed_precision(batch.weights.device):
         chosen, mean = token_log_probabilities(transformer, Rows(*batch.source), Rows(*batch.target), drop)
@@ -134,17 +145,8 @@ def _mixed_precision(device: torch.device, pays: bool = True) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=pays and has_bf16(device), cache_enabled=False)
 
 
-def _with_gradient(loss: Tensor, learner: Learner) -> tuple[Tensor, Tensor]:
-    parts = torch.autograd.grad(loss, learner.weights, materialize_grads=True)
-    return loss.detach(), torch.cat([part.flatten() for part in parts])
-
-
-def _add_gradient(term: Term, gradient: Tensor) -> None:
-    vector = term.learner.vector
-    if vector.grad is not None:
-        vector.grad.add_(gradient, alpha=term.scale)
-    else:  # a graph's buffer will be written again, so it cannot be handed over
-        vector.grad = gradient if term.scale == 1 and not gradient.is_cuda else gradient * term.scale
+def _with_gradient(loss: Tensor, learner: Learner) -> tuple[Tensor, Gradient]:
+    return loss.detach(), torch.autograd.grad(loss, learner.weights, materialize_grads=True)
 
 
 def _drop_by_bytes(x: Tensor, rate: float, random: torch.Generator) -> Tensor:
@@ -188,7 +190,7 @@ class _Graphs:
             for buffer, values in zip(inputs, batch, strict=True):
                 buffer.copy_(values, non_blocking=True)
             replay()
-            _add_gradient(term, self.gradient)
+            self.learner.add_gradient([self.gradient], term.scale)
             return loss.clone()
 
     def _capture(
@@ -202,5 +204,5 @@ class _Graphs:
         # Not `torch.cuda.graph`, which collects garbage and empties the allocator's cache for every shape.
         with capturing(graph, self.pool):
             loss, gradient = loss_and_gradient(self.learner, inputs, smoothing, drop)
-            self.gradient.copy_(gradient)
+            self.gradient.copy_(torch.cat([part.flatten() for part in gradient]))
         return inputs, graph.replay, loss

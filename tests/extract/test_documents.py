@@ -150,3 +150,19 @@ def test_implied_values_come_out_and_rare_relations_are_named(train):
     assert (fact.triple, fact.head_span, fact.tail_span) == (("Zumbra", "familyFriendly", "no"), (0, 6), None)
     assert log.rstrip().endswith("hardly learned: owner.")
     assert model.describe([("Zumbra", "food", "Thai")]).statuses == ("fallback",)  # it has no generator
+
+
+def test_a_kb_that_lacks_most_of_what_the_texts_state_is_noticed_and_allowed_for(train):
+    rng = random.Random(1)
+    names = list(dict.fromkeys("".join(rng.choices("bdklmraeiou", k=6)).title() for _ in range(800)))
+    wording = {"river": "lies on the", "founder": "was founded by", "twin": "is twinned with"}
+    facts = {one: [(one, relation, rng.choice(names[:30])) for relation in wording] for one in names[30:]}
+    texts = [
+        f"{one} {' and '.join(f'{wording[r]} {tail}' for _, r, tail in some)}." for one, some in facts.items()
+    ]
+    kb = [fact for some in list(facts.values())[20:] for fact in some if rng.random() < 0.4]
+    model, log = train(kb, texts[20:])
+    assert model.estimate["completeness"] < 0.7 and "Your KB has about" in log
+    found = {triple for one in model.extract_all(texts[:20]) for triple in one.triples}
+    wanted = {fact for some in list(facts.values())[:20] for fact in some}
+    assert len(found ^ wanted) <= len(wanted) // 5

@@ -46,7 +46,11 @@ def plain_gradient(one, batch, smoothing):
         scores = model.output(states[0]).log_softmax(-1)
         chosen = (scores[range(len(target)), target].exp() * written[0] + copied[0]).log()
         total -= weight * ((1 - smoothing) * chosen + smoothing * scores.mean(-1)).sum()
-    return total.detach(), torch.cat([part.flatten() for part in torch.autograd.grad(total, one.weights)])
+    return total.detach(), flat(torch.autograd.grad(total, one.weights))
+
+
+def flat(parts):
+    return torch.cat([part.flatten() for part in parts])
 
 
 def distance(found, expected):
@@ -61,7 +65,7 @@ def test_chunked_and_packed_gradients_equal_plain_ones(packed, shape, monkeypatc
     loss, gradient = loss_and_gradient(one, collate(batch, packed), 0.1, unchanged)
     expected_loss, expected = plain_gradient(one, batch, 0.1)
     assert float(loss) == pytest.approx(float(expected_loss), rel=1e-5)
-    assert distance(gradient, expected) < 1e-4
+    assert distance(flat(gradient), expected) < 1e-4
 
 
 def test_workers_add_up_scaled_terms(fp32):
@@ -69,13 +73,16 @@ def test_workers_add_up_scaled_terms(fp32):
     accumulate_gradients([Term(one, first, 0.1), Term(one, second, 0.0, scale=0.5)], dropout=0.0, seed=0)
     expected = plain_gradient(one, first, 0.1)[1] + 0.5 * plain_gradient(one, second, 0.0)[1]
     assert distance(one.vector.grad, expected) < 1e-4
+    one.vector.grad = None  # the next step starts from nothing
+    accumulate_gradients([Term(one, second)], dropout=0.0, seed=0)
+    assert distance(one.vector.grad, plain_gradient(one, second, 0.0)[1]) < 1e-4
 
 
 def test_bf16_gradients_are_within_five_percent(monkeypatch):
     monkeypatch.setattr(gradients, "has_bf16", lambda device: True)
     one, batch = learner(), examples(10)
     gradient = loss_and_gradient(one, collate(batch, False), 0.1, unchanged)[1]
-    assert 0 < distance(gradient, plain_gradient(one, batch, 0.1)[1]) < 0.05
+    assert 0 < distance(flat(gradient), plain_gradient(one, batch, 0.1)[1]) < 0.05
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -103,7 +103,7 @@ def test_a_pretrained_encoder_learns_low_rank_terms_and_alike_in_bf16(reader, mo
         monkeypatch.setattr("fairseq_egd.nn.gradients.has_bf16", lambda device, bf16=bf16: bf16)
         learner.vector.grad = None
         accumulate_gradients([Term(learner, [lesson])], 0.0, seed=1)
-        gradients.append(learner.vector.grad)
+        gradients.append(learner.vector.grad.clone())
     assert torch.cosine_similarity(*gradients, dim=0) > 0.99
     matrices = {name for name, w in encoder.layers.named_parameters() if w.requires_grad and w.dim() == 2}
     assert matrices == {
