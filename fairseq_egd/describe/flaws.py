@@ -20,7 +20,8 @@ from fairseq_egd.text.words import is_unspaced
 
 _STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+){0,3}) \1\b")
 _UNFINISHED = re.compile(
-    r"\b(?:an?|the|and|is|was|are|were|has|by|which|who|whose|where|was born)[.,;](?:\s|$)|\b[Ii]t's |\) \("
+    r"\b(?:an?|the|and|is|was|are|were|has|by|which|who|whose|where|was born(?: and died)?)[.,;](?:\s|$)"
+    r"|\b[Ii]t's |\) \("
 )
 _LIST_GOES_ON = re.compile(r"(?:, (?:an? |the )?□)*,? and (?:an? |the )?□")
 _STOP = re.compile(r"[.!?] |。")

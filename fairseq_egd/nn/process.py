@@ -25,7 +25,18 @@ def tune_for_training() -> None:
     _set_malloc({M_MMAP_MAX: 0, M_TRIM_THRESHOLD: 2**31 - 1})
 
 
+def release_holes() -> None:
+    """Give back the pages of freed blocks. Shapes vary, so the heap fills with holes that nothing fits."""
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
+
+
 def _set_malloc(settings: dict[int, int]) -> None:
-    if platform.libc_ver()[0] == "glibc":
+    if glibc := _glibc():
         for setting, value in settings.items():
-            ctypes.CDLL(None).mallopt(setting, value)
+            glibc.mallopt(setting, value)
+
+
+@functools.cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

@@ -22,7 +22,7 @@ from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.formats.prepared import Prepared
 from fairseq_egd.models.egd import EGDModel
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, read_checkpoint
-from fairseq_egd.nn.process import tune_for_training
+from fairseq_egd.nn.process import release_holes, tune_for_training
 from fairseq_egd.nn.search import Search
 from fairseq_egd.tasks import guards
 from fairseq_egd.tasks.batches import Inputs, Slots, in_order
@@ -37,6 +37,7 @@ from fairseq_egd.training.validation import round_trips
 
 EXTRACTORS = ["seq2seq", "reader"]
 KEPT_OPTIONS = ("language", "halves", "max_texts", "seed")  # of `egd prepare`; no file's name
+RELEASE_EVERY = 64  # batches; faulting the pages in again costs a part of one
 DECODED_TOGETHER = 8192  # the search sorts and batches these itself
 
 
@@ -202,6 +203,8 @@ class EGDTask(FairseqTask):
     def train_step(
         self, sample: dict[str, int], model: Any, criterion: ARLCriterion, *args: Any, **kwargs: Any
     ) -> Any:
+        if sample["slot"] % RELEASE_EVERY == 0:
+            release_holes()
         self._last_batch = (sample["slot"] + 1) * self.ranks - 1  # the same on every rank
         batch = sample["slot"] * self.ranks + self.rank
         self._objectives = self.schedule.objectives(self.epoch, batch)
@@ -233,6 +236,7 @@ class EGDTask(FairseqTask):
         self.schedule.restore(saved)
 
     def valid_step(self, sample: dict[str, int], model: Any, criterion: ARLCriterion) -> Any:
+        release_holes()
         checkpoint, scores = self.model.checkpoint, {"loss": 0.0, "round_trip": 0.0}
         if checkpoint.reader and TXT2KB in self.directions:
             checkpoint.estimate = calibrate_and_estimate(checkpoint.reader, self.corpus)

@@ -273,6 +273,7 @@ def draft_of(facts, text):
         ("birth place | Kelby, work | Tarvo", "X was born in Kelby and Tarvo.", "two relations"),
         ("birth place | Norway, work | Tarvo", "X was born in Tarvo, Norway.", "two relations"),
         ("birth name | Bo", "X (born as Bo).", "not whole"),
+        ("birth year | 1884, death year | 1969", "X (1884 – 1969) was born and died.", "not whole"),
         ("genre | Jazz", "X is in Jazz.", "another kind"),
         ("relief map | Fylke", "X is a map of Fylke.", "reversed"),
         ("city | Kelby", "X is a city in Kelby.", "reversed"),
