@@ -1,6 +1,6 @@
 """Does a text state these triples, and nothing else?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from fairseq_egd.describe.claims import is_anothers, is_hedged, unsupported, with_other_names
@@ -14,6 +14,7 @@ from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.places import with_places_in_order
 from fairseq_egd.describe.results import Unsupported
 from fairseq_egd.describe.style import Style
+from fairseq_egd.describe.subjects import Kind
 from fairseq_egd.extract.results import MIN_CONFIDENCE, Fact
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple
@@ -70,7 +71,7 @@ class Checker:
         """The triples that a draft's words alone show it not to state."""
         return self.unnamed(one) or misplaced(one, self._style)
 
-    def flaw(self, one: Labelled) -> str | None:
+    def flaw(self, one: Labelled, kinds: Mapping[str, Kind]) -> str | None:
         """Why a draft cannot be printed, as far as its words alone show."""
         if self.unnamed(one):
             return "a name is missing"
@@ -78,7 +79,7 @@ class Checker:
             return "words are left over"
         if misplaced(one, self._style):
             return "a value follows another relation's words"
-        return flaw_of(one, self._lexicon, self._style)
+        return flaw_of(one, self._lexicon, self._style, kinds)
 
     def _excess(self, one: Labelled) -> list[Word]:
         new_subject = any(fact.head not in self._labeller.kb.entities for fact in one.facts)

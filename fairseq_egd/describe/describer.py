@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, filterfalse
 
 from fairseq_egd.describe.aggregation import sentences_for
@@ -13,7 +14,7 @@ from fairseq_egd.describe.paragraph import in_sentences, paragraph
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.results import Status
 from fairseq_egd.describe.style import Style
-from fairseq_egd.describe.subjects import Kind, kinds_in
+from fairseq_egd.describe.subjects import IsPerson, Kind, kinds_in
 from fairseq_egd.describe.writer import Draft, Writer
 from fairseq_egd.kb.grouping import connected_groups
 from fairseq_egd.kb.labelled import Labelled
@@ -40,6 +41,7 @@ class Request:
     foreign: bool = False  # its subject is unlike those of the texts, whose wording may be false of it
     in_one_piece: bool = False  # for a paragraph: phrases join better than the drafts of its parts would
     short_names: Mapping[str, str] = field(default_factory=dict)  # pronouns or surnames, where a graph tells
+    kinds: Mapping[str, Kind] = field(default_factory=dict)  # of its subjects; the describer fills it in
 
 
 @dataclass
@@ -47,6 +49,7 @@ class _Part:
     """Triples to state together. It ends with a text, with smaller parts, or with neither."""
 
     triples: Triples
+    kinds: Mapping[str, Kind]
     retried: bool = False
     divisible: bool = True
     said: Labelled | None = None
@@ -66,14 +69,19 @@ class Describer:
         search: Search,
         size: int,
         greedy_first: bool = False,
+        is_person: IsPerson | None = None,
     ) -> None:
         """`size` is the length of the longer lists in training."""
         self._greedy_first = greedy_first and search.beam > 1
+        self._is_person = is_person
         self._writer, self._checker, self._phrasebook = writer, checker, phrasebook
         self._style, self._search, self._size = style, search, size
 
     def describe(self, requests: Sequence[Request], fast: bool = False) -> list[Told]:
         """`fast` takes the generator's first draft unchecked, and splits only very long lists."""
+        requests = [
+            replace(one, kinds=kinds_in(one.triples, self._style, self._is_person)) for one in requests
+        ]
         twins = [{} if fast else self._twins(one) for one in requests]
         distinct = [
             replace(one, triples=tuple(t for t in one.triples if t not in same))
@@ -86,18 +94,18 @@ class Describer:
 
     def _twins(self, request: Request) -> dict[Triple, Triple]:
         """Each triple that texts would state in the very words of another, `in Kelby`, with that other."""
+        firsts = dict[tuple[str, str], Triple]()
         drafted = (t for t in request.triples if self._may_draft(t, request, fast=False))
-        placing = list(filter(self._style.gives_place, drafted))
-        if len({triple[::2] for triple in placing}) == len(placing):
-            return {}
-        firsts, kinds = dict[tuple[str, str], Triple](), kinds_in(request.triples, self._style)
-        placing = [triple for triple in placing if not kinds[triple.head].person]
+        placing = [t for t in drafted if self._style.gives_place(t) and not request.kinds[t.head].person]
         for triple in sorted(placing, key=lambda t: -self._style.habit(t.relation).texts):
             firsts.setdefault((triple.head, triple.tail), triple)
         return {t: first for t in placing if (first := firsts[t.head, t.tail]) != t}
 
     def _told(self, requests: Sequence[Request], fast: bool) -> list[Told]:
-        wholes = [_Part(tuple(t for t in one.triples if self._may_draft(t, one, fast))) for one in requests]
+        wholes = [
+            _Part(tuple(t for t in one.triples if self._may_draft(t, one, fast)), one.kinds)
+            for one in requests
+        ]
         if writer := self._writer:
             for whole, one in zip(wholes, requests, strict=True):
                 length = len(whole.triples)
@@ -105,7 +113,9 @@ class Describer:
                 parts = list_parts(whole.triples, size, writer.subwords)
                 divisible = fast or not one.in_one_piece
                 whole.parts = [
-                    _Part(part, divisible=divisible) for part in parts if divisible or len(parts) == 1
+                    _Part(part, one.kinds, divisible=divisible)
+                    for part in parts
+                    if divisible or len(parts) == 1
                 ]
             pending = [part for whole in wholes for part in whole.parts]
             if self._greedy_first and not fast:  # most pass, and the beam is kept for the rest
@@ -153,7 +163,10 @@ class Describer:
         """Give each part its best draft that passes. Returns all drafts, and what each first one missed."""
         assert (checker := self._checker)
         beams = writer.write([part.triples for part in parts], how, retries=[part.retried for part in parts])
-        sound = [filterfalse(checker.flaw, (checker.mended(one.said) for one in beam)) for beam in beams]
+        sound = [
+            filterfalse(partial(checker.flaw, kinds=part.kinds), (checker.mended(one.said) for one in beam))
+            for part, beam in zip(parts, beams, strict=True)
+        ]
         unread: dict[int, list[Triple]] = {}
         for _ in range(FINALISTS):  # a later draft is read only if the one before has failed
             tried = {
@@ -185,8 +198,8 @@ class Describer:
         return [triple for triple in triples if triple in some or _topic(triple) in topics]
 
     def _paragraph(self, request: Request, drafts: list[Labelled], rest: list[Triple]) -> str:
-        style, kinds = self._style, kinds_in(request.triples, self._style)
-        phrases = self._phrases(rest, request, kinds)
+        style, kinds = self._style, request.kinds
+        phrases = self._phrases(rest, request)
         short_names = {head: kind.short_name for head, kind in kinds.items() if kind.short_name}
         short_names |= {
             head: short
@@ -218,13 +231,11 @@ class Describer:
         past = {head: kind.past for head, kind in kinds.items() if head not in own}
         return paragraph(pieces, short_names, past, style)
 
-    def _phrases(
-        self, triples: list[Triple], request: Request, kinds: Mapping[str, Kind]
-    ) -> dict[Triple, str]:
+    def _phrases(self, triples: list[Triple], request: Request) -> dict[Triple, str]:
         style, phrases = self._style, {}
         events = {head for head, relation, _ in request.triples if relation == TOOK_PLACE}
         for triple in triples:
-            kind = kinds[triple.head]
+            kind = request.kinds[triple.head]
             if given := self._phrasebook.given(triple):
                 phrases[triple] = given
             elif not request.opaque.isdisjoint(triple[::2]):
@@ -247,14 +258,15 @@ def _walk(triples: Triples) -> list[Triple]:
 def _retried(part: _Part, unread: list[Triple], planned: bool) -> list[_Part]:
     """Without the few triples that its best draft did not state, or in another way, or in halves."""
     if part.divisible and 0 < len(unread) <= len(part.triples) / 2:
-        part.parts = [_Part(tuple(t for t in part.triples if t not in unread)), _Part(tuple(unread), planned)]
+        rest = tuple(t for t in part.triples if t not in unread)
+        part.parts = [_Part(rest, part.kinds), _Part(tuple(unread), part.kinds, planned)]
     elif planned and not part.retried:
         part.retried = True
         return [part]
     elif part.divisible and len(part.triples) >= HALVED:
         first = set(map(_topic, halves(part.triples)[0]))
         sides = [tuple(t for t in part.triples if (_topic(t) in first) == side) for side in (True, False)]
-        part.parts = list(map(_Part, sides)) if all(sides) else []
+        part.parts = [_Part(side, part.kinds) for side in sides] if all(sides) else []
     return part.parts
 
 

@@ -37,8 +37,10 @@ _VERB = re.compile(
 )
 
 
-def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
-    """Of a draft that has all of its names, and no word in excess."""
+def flaw_of(
+    one: Labelled, lexicon: Lexicon, style: Style, kinds: Mapping[str, Kind] | None = None
+) -> str | None:
+    """Of a draft that has all of its names, and no word in excess. `kinds` are those of its whole list."""
     ends = Counter(name for head, _, tail in one.facts for name in (head, tail))
     one = one._replace(mentions=tuple(mention for mention in one.mentions if mention.entity in ends))
     frame, pairs = frame_of(one), list(pairwise(one.mentions))
@@ -65,7 +67,7 @@ def flaw_of(one: Labelled, lexicon: Lexicon, style: Style) -> str | None:
         return "an ordinal has no noun"
     if any(_is_no_modifier(one, *pair, style) for pair in pairs):
         return "a name stands as an adjective"
-    if _suits_another_subject(one, kinds_in(one.facts, style), style):
+    if _suits_another_subject(one, kinds or kinds_in(one.facts, style), style):
         return "the words suit another kind of subject"
     if _lacks_and(one, style):
         return "a list has no end"

@@ -19,7 +19,7 @@ _DIVISION = re.compile(r"(?:federal |home )?\w+")  # not `twin city` or `country
 def phrase_for_kind(triple: Triple, kind: Kind, event: bool, style: Style) -> str | None:
     """In English."""
     _, relation, tail = triple
-    if tail.lower() in NOTHING or style.gives_adjective(triple):
+    if tail.lower() in NOTHING or style.gives_adjective(triple) or kind.guessed:
         return None
     if kind.taxon and relation in RANKS:
         latin = relation == "genus" or _LATIN.search(tail) or not lemmas(tail.split()[-1].lower())

@@ -6,9 +6,12 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.content_selection import Chosen
 from fairseq_egd.describe.describer import Describer, Request
+from fairseq_egd.describe.person_names import PersonNames
 from fairseq_egd.describe.phrasebook import VALUE_SIGN, Phrasebook
 from fairseq_egd.describe.results import Check, Description
 from fairseq_egd.describe.style import Style
@@ -20,6 +23,7 @@ from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Entry, Triple, Triples, with_bracketed_iris
 from fairseq_egd.kb.vocabularies import is_opaque
 from fairseq_egd.nn.checkpoint import KB2TXT
+from fairseq_egd.nn.hardware import run_apart
 from fairseq_egd.pairing.reader_labels import Labeller
 
 log = logging.getLogger(__name__)
@@ -52,9 +56,15 @@ class DescribingModel:
             translator = model.translator(KB2TXT)
             writer = Writer(translator, stored.subwords, self.style, model.names.index, stored.planned)
             checker = self._checker
+        is_person = stored.reader and PersonNames(model.names.index, self.style, self._embed)
+        search, size = model.search, model.longest_list
         return Describer(
-            writer, checker, self.phrasebook, self.style, model.search, model.longest_list, not model.exact
+            writer, checker, self.phrasebook, self.style, search, size, not model.exact, is_person
         )
+
+    def _embed(self, names: Sequence[str]) -> np.ndarray:
+        assert (reader := self._model.checkpoint.reader)
+        return run_apart(lambda: np.stack([reader.meaning_of(name).cpu().numpy() for name in names]))
 
     def describe(self, entries: Sequence[Entry], fast: bool) -> Iterator[Description]:
         worded = [one.worded if isinstance(one, Chosen) else self._readable(one) for one in entries]

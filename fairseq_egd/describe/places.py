@@ -60,9 +60,10 @@ def size_of(triple: Triple, style: Style) -> Size:
 def tiers(triples: Sequence[Triple], style: Style) -> list[list[str]]:
     """The places of one head, narrowest first. Of those in one tier, none is known to hold another."""
     sizes = {triple: size_of(triple, style) for triple in triples}
-    if Size.REGION not in sizes.values():  # a bare name may be a town in the county, or the state around it
-        bare = {t.relation for t in triples if sizes[t] == Size.TOWN}
-        sizes |= {t: Size.TOWN for t in triples if t.relation in bare and Size.TOWN < sizes[t] < Size.REGION}
+    # A bare name may be a town in the county, or the state around it. It may always hold a township.
+    bare = {t.relation for t in triples if sizes[t] == Size.TOWN}
+    sure = Size.DISTRICT if Size.REGION in sizes.values() else Size.REGION
+    sizes |= {t: Size.TOWN for t in triples if t.relation in bare and Size.TOWN < sizes[t] < sure}
     local = {t for t in triples if sizes[t] == Size.TOWN}
     if Size.DISTRICT in sizes.values() and any(size_named(t.relation) == Size.TOWN for t in triples):
         local = {t for t in triples if Size.TOWN <= sizes[t] <= Size.DISTRICT}  # in the city, or around it?

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
 from fairseq_egd.describe.name_phrases import NO, NOTHING, noun_of
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.triples import Triple, Triples, names_of
 from fairseq_egd.kb.vocabularies import IS_A, TOOK_PLACE, WAS_A
-from fairseq_egd.pairing.pronouns import GENDERS
+from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
 from fairseq_egd.text.english import (
     OF_THE_PAST,
     OF_THINGS,
@@ -35,9 +36,13 @@ class Kind(NamedTuple):
     taxon: bool = False
     past: bool = False  # dead, or at an end
     short_name: str = ""  # a pronoun, or a surname
+    guessed: bool = False  # a person only by the look of the name, so what is said must suit a thing too
 
 
-def kinds_in(triples: Triples, style: Style) -> dict[str, Kind]:
+IsPerson = Callable[[str], bool]  # by the name alone
+
+
+def kinds_in(triples: Triples, style: Style, is_person: IsPerson | None = None) -> dict[str, Kind]:
     about = defaultdict(list)
     for triple in triples:
         about[triple.head].append(triple)
@@ -48,6 +53,10 @@ def kinds_in(triples: Triples, style: Style) -> dict[str, Kind]:
         kind = _kind(head, facts, style)
         given = (GENDERS[tail.lower()] for _, relation, tail in facts if _is_gender(relation, tail))
         short = "It" if kind.thing else _surname(head, uses) if kind.person and by_surname else ""
+        if _is_only_placed(head, facts, style) and (
+            GENDERED.fullmatch(head) or is_person and is_person(head)
+        ):
+            kind, short = Kind(person=True, past=kind.past, guessed=True), ""
         kinds[head] = kind._replace(short_name=next(given, short))
     return kinds
 
@@ -76,6 +85,13 @@ def _kind(head: str, facts: list[Triple], style: Style) -> Kind:
         thing and taxon,
         past,
     )
+
+
+def _is_only_placed(head: str, facts: list[Triple], style: Style) -> bool:
+    """Whether it would be said to be `in` a place, with nothing else to show what it is."""
+    others = [fact for fact in facts if not style.gives_place(fact)]
+    kind = _kind(head, others, style)
+    return len(others) < len(facts) and not kind.person and not kind.thing
 
 
 def _tells_of_an_end(relation: str) -> bool:

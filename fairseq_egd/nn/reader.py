@@ -207,9 +207,14 @@ class Reader(nn.Module):
             if label in self.label_numbers:
                 for name in by_label:
                     getattr(new, name)[at] = getattr(self, name)[self.label_numbers[label]]
-            elif len(tokens := self.tokenizer.cut(" ".join(label)).tokens):
-                new.meanings[at] = F.normalize(self.encoder.words[tokens].float().mean(0), dim=0)
+            else:
+                new.meanings[at] = self.meaning_of(" ".join(label))
         return new
+
+    @torch.no_grad()
+    def meaning_of(self, words: str) -> Tensor:
+        """The direction of their embeddings' sum; zeros for no words."""
+        return F.normalize(self.encoder.words[self.tokenizer.cut(words).tokens].float().sum(0), dim=0)
 
     def encode(
         self, windows: Sequence[Pieces], drop: Transform = unchanged, layers: Layers | None = None

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from fairseq_egd.describe.checking import Checker
@@ -11,6 +12,7 @@ from fairseq_egd.describe.corrections import with_plain_aliases
 from fairseq_egd.describe.describer import Describer, Request
 from fairseq_egd.describe.flaws import flaw_of
 from fairseq_egd.describe.ordering import learn_order, likely_orders
+from fairseq_egd.describe.person_names import PersonNames
 from fairseq_egd.describe.phrasebook import Phrasebook
 from fairseq_egd.describe.slots import filled, marked_text, marks_for
 from fairseq_egd.describe.style import Habit, Style
@@ -57,7 +59,7 @@ def believes(one):
     return dict.fromkeys(one.facts, 0.9 * ("knows" not in one.text))
 
 
-def describe(line, says, reads=believes, given=None, fast=False, style=STYLE, size=3):
+def describe(line, says, reads=believes, given=None, fast=False, style=STYLE, size=3, is_person=None):
     def write(lists, how, retries=()):
         beams = (says(t) if callable(says) else says.get(format_list(t), []) for t in lists)
         return [
@@ -67,7 +69,13 @@ def describe(line, says, reads=believes, given=None, fast=False, style=STYLE, si
     checker = Checker(Labeller(KB, LEXICON, "en"), lambda texts: list(map(reads, texts)), style)
     writer = SimpleNamespace(write=write, subwords=SUBWORDS, planned=False)
     describer = Describer(
-        writer, checker, Phrasebook(style, KB, checker, given or {}), style, Search(5), size
+        writer,
+        checker,
+        Phrasebook(style, KB, checker, given or {}),
+        style,
+        Search(5),
+        size,
+        is_person=is_person,
     )
     ((text, statuses),) = describer.describe([Request(parse_list(line))], fast)
     return text, list(statuses.values())
@@ -381,3 +389,31 @@ def test_a_slot_that_runs_into_a_letter_is_a_flaw():
     good, glued = (Labelled(f"Ada Lind works for Oslo Mills{end}.", mentions, facts) for end in ("", "m"))
     flaws = [flaw_of(one, LEXICON, Style()) for one in (good, glued)]
     assert flaws == [None, "a name runs into a word"]
+
+
+def test_a_person_is_not_said_to_be_in_a_place():
+    def says(triples):
+        return [f"{triples[0].head} is in Norway."] * (len(triples) == 1 and triples[0].tail == "Norway")
+
+    def told(line):
+        return describe(line, says, style=PLACES, is_person=lambda name: name == "Ada Lind")[0]
+
+    assert told("Kelby | country | Norway") == "Kelby is in Norway."
+    assert told("Ada Lind | country | Norway") == "The country of Ada Lind is Norway."
+    # The generator is given only the country, but the rest of the list shows what Bo is.
+    assert "in Norway" not in told("Bo | country | Norway ; Bo | birth year | 1921")
+
+
+def test_persons_names_are_learned_from_the_kb():
+    def embed(names):
+        return np.array([[name.endswith("son"), name.endswith("by")] for name in names], float)
+
+    people = [Triple(f"{at}son", "birth place", "Kelby") for at in range(30)]
+    towns = [Triple(f"{at}by", "population", "5") for at in range(30)]
+    is_person = PersonNames(KBIndex(people + towns), PLACES, embed)
+    assert [is_person(name) for name in ("Olson", "Tarby", "Other")] == [True, False, False]
+    assert not PersonNames(KBIndex(people + towns[:5]), PLACES, embed)("Olson")  # too few to tell
+
+
+def test_an_english_sentence_that_ends_in_a_chinese_name_gets_an_english_stop():
+    assert describe("Kelby | alias | 東京", {})[0] == "Kelby is also known as 東京."
