@@ -1,4 +1,4 @@
-"""Whether a name is like those of the KB's persons, for a subject whose triples do not tell."""
+"""Whether a name is one of the KB's persons or like theirs, for a subject whose triples do not tell."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from fairseq_egd.kb.index import KBIndex
 FEWEST, MOST = 20, 400  # names of each kind to learn from
 # Both were chosen on GenWiki's dev subjects.
 RIDGE = 1.5
-SURE = 0.6  # on a scale from 0, a thing, to 1
+DOUBTFUL = 0.43  # from 0, a thing, to 1; low, as a thing taken for a person is only worded stiffly
 
 Embed = Callable[[Sequence[str]], np.ndarray]  # to unit vectors
 
@@ -24,10 +24,12 @@ class PersonNames:
         self._kb, self._style, self._embed = kb, style, embed
 
     def __call__(self, name: str) -> bool:
+        if known := {self._style.is_personal(r) for r in self._kb.entities.get(name, ())} - {None}:
+            return True in known
         if self._fitted is None:
             return False
         centre, weights = self._fitted
-        return bool((self._embed([name])[0] - centre) @ weights + 0.5 > SURE)
+        return bool((self._embed([name])[0] - centre) @ weights + 0.5 > DOUBTFUL)
 
     @cached_property
     def _fitted(self) -> tuple[np.ndarray, np.ndarray] | None:

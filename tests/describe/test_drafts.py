@@ -411,7 +411,7 @@ def test_persons_names_are_learned_from_the_kb():
     people = [Triple(f"{at}son", "birth place", "Kelby") for at in range(30)]
     towns = [Triple(f"{at}by", "population", "5") for at in range(30)]
     is_person = PersonNames(KBIndex(people + towns), PLACES, embed)
-    assert [is_person(name) for name in ("Olson", "Tarby", "Other")] == [True, False, False]
+    assert [is_person(name) for name in ("Olson", "Tarby", "Other", "1by")] == [True, False, True, False]
     assert not PersonNames(KBIndex(people + towns[:5]), PLACES, embed)("Olson")  # too few to tell
 
 
