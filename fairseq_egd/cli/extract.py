@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_egd.api import USUAL_TEXT
+    from fairseq_egd.extract.model import USUAL_TEXT
     from fairseq_egd.extract.rows import by_sentence
     from fairseq_egd.formats.reading import by_document, read_entries
     from fairseq_egd.text.sentences import join_sentences

@@ -33,10 +33,13 @@ class PersonNames:
 
     @cached_property
     def _fitted(self) -> tuple[np.ndarray, np.ndarray] | None:
-        heads: dict[bool | None, set[str]] = {True: set(), False: set(), None: set()}
+        people, others = set[str](), set[str]()
         for relation, usage in self._kb.usages.items():
-            heads[self._style.is_personal(relation)].update(usage.heads)
-        kinds = sorted(heads[True]), sorted(heads[False] - heads[True])
+            if personal := self._style.is_personal(relation):
+                people.update(usage.heads)
+            elif personal is False or self._style.is_placing(relation):  # short texts have few pronouns
+                others.update(usage.heads)
+        kinds = sorted(people), sorted(others - people)
         if min(map(len, kinds)) < FEWEST:
             return None
         persons, things = (self._embed(random.Random(0).sample(k, min(len(k), MOST))) for k in kinds)
