@@ -55,7 +55,7 @@ def test_an_unwritable_model_is_refused_before_any_work(egd, command, tmp_path):
 
 
 def test_a_killed_run_keeps_the_old_model_and_resumes_to_the_same_weights(egd, command, tmp_path):
-    command, out = [*command, "--from-scratch"], tmp_path / "model.pt"
+    command, out = [*command, "--from-scratch", "--only", "extract"], tmp_path / "model.pt"
     assert egd(*command).status == 0
     unbroken = out.read_bytes(), weights(out)
 
