@@ -69,5 +69,5 @@ def full_stop_for(text: str) -> str:
     """The one that the text lacks, if it does."""
     if not text.strip() or _CLOSED.search(text[-4:].rstrip(")")) or text[-1] in "।۔։።":
         return ""
-    foreign_name = re.search(" [a-z]+ ", text)  # `X is also known as 東京`
-    return "。" if _FULL_WIDTH.search(text[-1]) and not foreign_name else "."
+    # Among spaced words it is only a foreign name: `X is also known as 東京`.
+    return "。" if _FULL_WIDTH.search(text[-1]) and not re.search(" [a-z]+ ", text) else "."
