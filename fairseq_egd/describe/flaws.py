@@ -10,7 +10,7 @@ from fairseq_egd.describe.leftovers import allowance, free_words, is_content
 from fairseq_egd.describe.name_phrases import noun_of
 from fairseq_egd.describe.places import Size, size_of
 from fairseq_egd.describe.style import Style
-from fairseq_egd.describe.subjects import Kind, kinds_in
+from fairseq_egd.describe.subjects import Kind
 from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.pronouns import GENDERED, GENDERS
@@ -37,9 +37,7 @@ _VERB = re.compile(
 )
 
 
-def flaw_of(
-    one: Labelled, lexicon: Lexicon, style: Style, kinds: Mapping[str, Kind] | None = None
-) -> str | None:
+def flaw_of(one: Labelled, lexicon: Lexicon, style: Style, kinds: Mapping[str, Kind]) -> str | None:
     """Of a draft that has all of its names, and no word in excess. `kinds` are those of its whole list."""
     ends = Counter(name for head, _, tail in one.facts for name in (head, tail))
     one = one._replace(mentions=tuple(mention for mention in one.mentions if mention.entity in ends))
@@ -67,7 +65,7 @@ def flaw_of(
         return "an ordinal has no noun"
     if any(_is_no_modifier(one, *pair, style) for pair in pairs):
         return "a name stands as an adjective"
-    if _suits_another_subject(one, kinds or kinds_in(one.facts, style), style):
+    if _suits_another_subject(one, kinds, style):
         return "the words suit another kind of subject"
     if _lacks_and(one, style):
         return "a list has no end"

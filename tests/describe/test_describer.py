@@ -1,26 +1,18 @@
 """The describer, with a generator and an extractor that say what they are told to."""
 
-import random
 from dataclasses import replace
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from fairseq_egd.describe.checking import Checker
-from fairseq_egd.describe.corrections import with_plain_aliases
 from fairseq_egd.describe.describer import Describer, Request
-from fairseq_egd.describe.flaws import flaw_of
-from fairseq_egd.describe.ordering import learn_order, likely_orders
-from fairseq_egd.describe.person_names import PersonNames
 from fairseq_egd.describe.phrasebook import Phrasebook
-from fairseq_egd.describe.slots import filled, marked_text, marks_for
 from fairseq_egd.describe.style import Habit, Style
-from fairseq_egd.describe.tense import in_tense
 from fairseq_egd.describe.writer import Draft
 from fairseq_egd.formats.list_lines import format_list, parse_list
 from fairseq_egd.kb.index import KBIndex
-from fairseq_egd.kb.labelled import Labelled, Mention, Named
+from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.search import Search
 from fairseq_egd.nn.subwords import Subwords, train_subwords
@@ -39,18 +31,6 @@ STYLE = Style(
         "birth place": {"^in": 1.0, "born": 1.0},
         "employer": {"^for": 0.8, "^in": 0.2, "works": 1.0},
     },
-)
-PLACES = Style(
-    habits={
-        "type": Habit(50, 50, 0.1, personal=False),
-        "county": Habit(50, 50, 0.5),
-        "country": Habit(50, 50, 0.7, widest=True),
-        "map": Habit(20, 20, 0.8),
-        "population": Habit(50, 50, 0.9, personal=False),
-    },
-    phrases={"type": ["{head} is a {tail}"]},
-    leads={"type": {"^a": 0.9, "^is": 0.1}, "population": {"^was": 0.5, "^is": 0.5, "population": 1.0}}
-    | dict.fromkeys(("county", "country", "map"), {"^in": 0.5, "^,": 0.5}),
 )
 SUBWORDS = Subwords(train_subwords([GOOD] * 20, 400))
 
@@ -178,9 +158,9 @@ def test_what_the_best_draft_does_not_state_is_said_apart():
         ),
     ],
 )
-def test_a_draft_is_mended_where_that_needs_no_new_claim(facts, draft, text):
+def test_a_draft_is_mended_where_that_needs_no_new_claim(facts, draft, text, places):
     line = " ; ".join(f"X | {fact}" for fact in facts.split(", "))
-    said, statuses = describe(line, lambda _: [draft], style=PLACES)
+    said, statuses = describe(line, lambda _: [draft], style=places)
     assert (said, set(statuses)) == (text, {"verified"})
 
 
@@ -194,8 +174,8 @@ def test_a_draft_is_mended_where_that_needs_no_new_claim(facts, draft, text):
         ("county | Fylke, mayor | Bo", "X is in Fylke. The mayor of X is Bo."),
     ],
 )
-def test_phrases_say_where_a_thing_is_as_the_texts_do(facts, text):
-    assert describe(" ; ".join(f"X | {fact}" for fact in facts.split(", ")), {}, style=PLACES)[0] == text
+def test_phrases_say_where_a_thing_is_as_the_texts_do(facts, text, places):
+    assert describe(" ; ".join(f"X | {fact}" for fact in facts.split(", ")), {}, style=places)[0] == text
 
 
 def test_a_triple_that_every_draft_garbles_is_said_apart():
@@ -219,108 +199,6 @@ def test_fifty_triples_are_each_stated_once():
     assert [text.count(f"Mill {n}") for n in range(100, 150)] == [1] * 50 and statuses == ["verified"] * 50
 
 
-def test_slots_give_back_any_text_and_names():
-    rng = random.Random(1)
-    for _ in range(200):
-        names = rng.sample(["Ada", "東京", "{tail}", "A. B.", "x\x01y", "R2", "(a)"], 3)
-        triples = (Triple(names[0], "r", names[1]), Triple(names[1], "r", names[2]))
-        gaps = rng.choices([" ", " (", ", and ", "は", "-"], k=3)
-        parts = [p for name, gap in zip(names, gaps, strict=True) for p in (Named(name, name), gap)][:-1]
-        wanted = Labelled("", (), triples).reworded([rng.choice(["", "The "]), *parts, "."])
-        (tokens,) = SUBWORDS.encode_texts([marked_text(wanted.parts(), marks_for(triples))])
-        assert filled(SUBWORDS.decode_text(tokens), triples, Style()) == wanted
-
-
-def test_the_order_is_that_of_the_texts():
-    told = parse_list("A | born | B ; B | capital | C ; A | died | D")
-    asked = parse_list("X | died | W ; Y | capital | Z ; X | born | Y")
-    first = likely_orders(asked, learn_order([told] * 10))[0]
-    assert [triple.relation for triple in first] == ["born", "capital", "died"]
-
-
-@pytest.mark.parametrize(
-    ("line", "draft", "flaw"),
-    [
-        (
-            f"{BORN} ; Bo Rask | child | Ada Lind",
-            "Ada Lind was born in Bergen and Bo Rask.",
-            "no triple joins",
-        ),
-        (f"{BORN} ; Bo Rask | child | Ada Lind", "Ada Lind was born in Bergen, Bo Rask.", "no triple joins"),
-        (
-            f"{BORN} ; Ada Lind | birth place | Kelby",
-            "Ada Lind was born in Kelby of Bergen.",
-            "no triple joins",
-        ),
-        (f"{BORN} ; Ada Lind | birth place | Kelby", "Ada Lind was born in Kelby, Bergen.", "has no end"),
-        (WORKS, "Ada Lind is an employer, Oslo Mills.", "reversed"),
-    ],
-)
-def test_names_that_a_draft_joins_wrongly_are_a_flaw(line, draft, flaw):
-    checker = Checker(Labeller(KB, LEXICON, "en"), lambda texts: list(map(believes, texts)), STYLE)
-    assert flaw in flaw_of(checker.locate(Labelled(draft, (), parse_list(line))), LEXICON, STYLE)
-
-
-WORDED = Style(
-    habits=PLACES.habits | {"birth place": Habit(50, 50, nested=True)},
-    leads=PLACES.leads | {"origin": {"^in": 0.2, "^a+": 0.2}, "alias": {"^a": 0.05, "^as": 0.9}},
-)
-SILENT = Checker(Labeller(KB, Lexicon(), "en"), lambda texts: list(map(believes, texts)), WORDED)
-
-
-def draft_of(facts, text):
-    return Labelled(text, (), parse_list(" ; ".join(f"X | {fact}" for fact in facts.split(", "))))
-
-
-@pytest.mark.parametrize(
-    ("facts", "draft", "flaw"),
-    [
-        ("order in office | 13th", "X served as 13th.", "ordinal"),
-        ("county | Fylke, spouse | Bo", "X is located in Fylke and married Bo.", "another kind"),
-        ("active start | 1990, spouse | Bo", "X was formed in 1990 and married Bo.", "another kind"),
-        ("birth place | Kelby, work | Tarvo", "X was born in Kelby and Tarvo.", "two relations"),
-        ("birth place | Norway, work | Tarvo", "X was born in Tarvo, Norway.", "two relations"),
-        ("birth name | Bo", "X (born as Bo).", "not whole"),
-        ("birth year | 1884, death year | 1969", "X (1884 – 1969) was born and died.", "not whole"),
-        ("genre | Jazz", "X is in Jazz.", "another kind"),
-        ("relief map | Fylke", "X is a map of Fylke.", "reversed"),
-        ("city | Kelby", "X is a city in Kelby.", "reversed"),
-    ],
-)
-def test_words_that_do_not_suit_the_facts_are_a_flaw(facts, draft, flaw):
-    assert flaw in flaw_of(SILENT.locate(draft_of(facts, draft)), Lexicon(), WORDED)
-
-
-@pytest.mark.parametrize(
-    ("facts", "draft", "passes"),
-    [
-        ("origin | German", "X is in German.", False),
-        ("origin | Bonn", "X is in Bonn.", True),
-        ("alias | Bo", "X is a Bo.", False),
-        ("active years start | 1990", "X was active in 1990.", False),
-        ("active years start | 1990", "X was active from 1990.", True),
-    ],
-)
-def test_a_value_needs_the_words_that_give_its_role(facts, draft, passes):
-    assert (not SILENT.misstated(SILENT.locate(draft_of(facts, draft)))) == passes
-
-
-@pytest.mark.parametrize(
-    ("line", "draft", "text"),
-    [
-        (
-            "Kelby | alias | Old Mill",
-            "Kelby (Romanized as Old Mill) is.",
-            "Kelby (also known as Old Mill) is.",
-        ),
-        ("Kelby Bala | alias | Kelbī Bālā", "Kelby Bala (Romanized as Kelbī Bālā) is.", None),
-    ],
-)
-def test_only_another_spelling_is_called_one(line, draft, text):
-    one = SILENT.locate(Labelled(draft, (), parse_list(line)))
-    assert with_plain_aliases(one, WORDED).text == (text or draft)
-
-
 @pytest.mark.parametrize(
     ("line", "draft", "text"),
     [
@@ -334,35 +212,35 @@ def test_only_another_spelling_is_called_one(line, draft, text):
         ),
     ],
 )
-def test_a_passing_draft_gets_its_articles_its_tense_and_one_subject(line, draft, text):
-    leads = PLACES.leads | {"population": {"^of": 1.0, "population": 1.0}}
-    said, statuses = describe(line, lambda _: [draft], style=replace(PLACES, leads=leads))
+def test_a_passing_draft_gets_its_articles_its_tense_and_one_subject(line, draft, text, places):
+    leads = places.leads | {"population": {"^of": 1.0, "population": 1.0}}
+    said, statuses = describe(line, lambda _: [draft], style=replace(places, leads=leads))
     assert (said, set(statuses)) == (text, {"verified"})
 
 
-def test_a_place_in_its_country_is_no_further_fact():
+def test_a_place_in_its_country_is_no_further_fact(places):
     def reads(one):
         return believes(one) | {Triple("Kelby", "country", "Norway"): 0.9}
 
-    style = replace(PLACES, habits={"map": Habit(20, 20, nested=True)})
+    style = replace(places, habits={"map": Habit(20, 20, nested=True)})
     said = describe(
         "X | map | Kelby ; X | map | Norway", lambda _: ["X is in Kelby, Norway."], reads, style=style
     )
     assert said[1] == ["verified", "verified"]
 
 
-def test_halves_keep_the_values_of_a_relation_together():
+def test_halves_keep_the_values_of_a_relation_together(places):
     asked = []
     describe(
         "X | type | mill ; X | map | Kelby ; X | map | Tarvo ; X | population | 9",
         lambda t: asked.append(t) or [],
-        style=PLACES,
+        style=places,
         size=4,
     )
     assert all([fact.relation for fact in triples].count("map") != 1 for triples in asked)
 
 
-def test_a_value_that_the_reader_misses_takes_its_like_along():
+def test_a_value_that_the_reader_misses_takes_its_like_along(places):
     def reads(one):
         return {fact: 0.9 for fact in one.facts if fact.tail != "Tarvo"}
 
@@ -371,7 +249,7 @@ def test_a_value_that_the_reader_misses_takes_its_like_along():
         line: ["X is a mill in Kelby and Tarvo, Fylke."],
         line.partition(" ; X | map")[0]: ["X is a mill in Fylke."],
     }
-    assert describe(line, says, reads, style=PLACES, size=4)[1] == ["verified"] * 2 + ["fallback"] * 2
+    assert describe(line, says, reads, style=places, size=4)[1] == ["verified"] * 2 + ["fallback"] * 2
 
 
 def test_a_given_phrase_keeps_its_tense():
@@ -379,40 +257,17 @@ def test_a_given_phrase_keeps_its_tense():
     assert "is on the staff" in describe(line, {}, given={"employer": "{head} is on the staff of {tail}"})[0]
 
 
-def test_a_span_that_has_an_end_is_over():
-    one = draft_of("active start | 1995, active end | 2004", "X is active from 1995 to 2004.")
-    assert in_tense(one, {"X": False}).text == "X was active from 1995 to 2004."
-
-
-def test_a_slot_that_runs_into_a_letter_is_a_flaw():
-    facts, mentions = parse_list(WORKS), (Mention(0, 8, "Ada Lind"), Mention(19, 29, "Oslo Mills"))
-    good, glued = (Labelled(f"Ada Lind works for Oslo Mills{end}.", mentions, facts) for end in ("", "m"))
-    flaws = [flaw_of(one, LEXICON, Style()) for one in (good, glued)]
-    assert flaws == [None, "a name runs into a word"]
-
-
-def test_a_person_is_not_said_to_be_in_a_place():
+def test_a_person_is_not_said_to_be_in_a_place(places):
     def says(triples):
         return [f"{triples[0].head} is in Norway."] * (len(triples) == 1 and triples[0].tail == "Norway")
 
     def told(line):
-        return describe(line, says, style=PLACES, is_person=lambda name: name == "Ada Lind")[0]
+        return describe(line, says, style=places, is_person=lambda name: name == "Ada Lind")[0]
 
     assert told("Kelby | country | Norway") == "Kelby is in Norway."
     assert told("Ada Lind | country | Norway") == "The country of Ada Lind is Norway."
     # The generator is given only the country, but the rest of the list shows what Bo is.
     assert "in Norway" not in told("Bo | country | Norway ; Bo | birth year | 1921")
-
-
-def test_persons_names_are_learned_from_the_kb():
-    def embed(names):
-        return np.array([[name.endswith("son"), name.endswith("by")] for name in names], float)
-
-    people = [Triple(f"{at}son", "birth place", "Kelby") for at in range(30)]
-    towns = [Triple(f"{at}by", "population", "5") for at in range(30)]
-    is_person = PersonNames(KBIndex(people + towns), PLACES, embed)
-    assert [is_person(name) for name in ("Olson", "Tarby", "Other", "1by")] == [True, False, True, False]
-    assert not PersonNames(KBIndex(people + towns[:5]), PLACES, embed)("Olson")  # too few to tell
 
 
 def test_an_english_sentence_that_ends_in_a_chinese_name_gets_an_english_stop():
