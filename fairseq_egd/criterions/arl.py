@@ -9,6 +9,7 @@ from fairseq.dataclass import ChoiceEnum, FairseqDataclass
 from fairseq.logging import metrics
 
 from fairseq_egd.models.egd import EGDModel
+from fairseq_egd.nn.batching import target_tokens
 from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB
 from fairseq_egd.nn.gradients import Term, accumulate_gradients
 from fairseq_egd.training.passes import Objective
@@ -43,7 +44,7 @@ class ARLCriterion(FairseqCriterion):
 
         Each term is a mean over its own tokens, times the token count that fairseq divides by.
         """
-        sizes = [sum(len(example.target) for example in objective.examples) for objective in objectives]
+        sizes = [target_tokens(objective.examples) for objective in objectives]
         real = [at for at, objective in enumerate(objectives) if objective.mean_reward is None]
         tokens, sentences = sum(sizes[at] for at in real), sum(len(objectives[at].examples) for at in real)
         terms = {

@@ -32,6 +32,26 @@ class Batch(NamedTuple):
     weights: Tensor  # [rows, target length]; 0 on padding
 
 
+class Packed:
+    """Examples that are laid out for a GPU already, in arrays that pass quickly between processes."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._count, self.tokens = len(examples), target_tokens(examples)
+        source, target, weights = collate(examples, packed=True)
+        self._arrays = source.numpy().astype(np.int32), target.numpy().astype(np.int32), weights.numpy()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def batch(self) -> Batch:
+        source, target, weights = self._arrays
+        return Batch(*map(torch.from_numpy, (source.astype(np.int64), target.astype(np.int64), weights)))
+
+
+def target_tokens(examples: Sequence[Any] | Packed) -> int:
+    return examples.tokens if isinstance(examples, Packed) else sum(len(one.target) for one in examples)
+
+
 def split_evenly(examples: Sequence[Any], count: int, alike: bool, rng: random.Random) -> list[list[Any]]:
     """Exactly `count` batches of about equal work, in random order; with `alike`, of like lengths."""
     order = np.random.default_rng(rng.getrandbits(64)).permutation(len(examples))

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from fairseq_egd.nn.subwords import EOS
 from fairseq_egd.nn.transformer import HIDDEN, Rows, Transformer, visibility
 
-STRETCH = 6  # steps that the cache has room for between two compactions
+CPU_STRETCH, GPU_STRETCH = 6, 16  # steps that the cache has room for between two compactions
 
 Function = Callable[..., tuple[Tensor, ...]]
 
@@ -45,10 +45,12 @@ class CachedDecoder:
 
     ancestors: Tensor  # [inputs, beam, slots], additive
     everyone: Tensor  # [inputs, beam]: the hypotheses, numbered
-    first_slots: Tensor  # [inputs * beam, heads]: the rows of a cache that each would fill, were it empty
+    free: Tensor  # [beam]: the slots that the next step fills
+    first_slots: Tensor  # [inputs * beam, heads]: the row of a cache where each one's slots start
 
     def __init__(self, engine: Engine, source: Rows, beam: int) -> None:
-        self.engine, self.beam, self.step, model = engine, beam, 0, engine.transformer
+        self.engine, self.beam, model = engine, beam, engine.transformer
+        self.stretch = GPU_STRETCH if source.tokens.is_cuda else CPU_STRETCH
         copy_keys, *self.keys_values = engine.encode(*model.encoder_input(source))
         mask = visibility(source.segments[:, :1], source.segments, model.dtype)
         self.source = _Source(
@@ -56,15 +58,15 @@ class CachedDecoder:
         )
         inputs, heads, _, width = self.keys_values[0].shape
         # [inputs * heads * slots, head width]. Masked slots are read too, so they must hold numbers.
-        self.caches = [one.new_zeros(inputs * heads * STRETCH * beam, width) for one in self.keys_values]
+        self.caches = [one.new_zeros(inputs * heads * self.stretch * beam, width) for one in self.keys_values]
         self.newest = mask.new_full((beam, beam), HIDDEN).fill_diagonal_(0)
-        self.ahead = source.tokens.new_zeros(beam)  # how far past the step each one's position is
-        self.filled = 0  # slots
+        self.positions = source.tokens.new_zeros(beam)  # of the next tokens
         self._begin_stretch(mask.new_empty(inputs, beam, 0))
 
-    def chain(self) -> None:
-        """From now on, the tokens of a step follow one another instead of standing side by side."""
-        self.newest, self.ahead = torch.full_like(self.newest, HIDDEN).triu(1), self.everyone[0]
+    def chain(self, position: int) -> None:
+        """The next step's tokens follow one another from there on, instead of standing side by side."""
+        self.newest = torch.full_like(self.newest, HIDDEN).triu(1)
+        self.positions = position + self.everyone[0]
 
     def chances(self, previous: Tensor, alive: Tensor | None) -> Tensor:
         """The next token's distribution [live hypotheses, columns], after `previous` [inputs, beam].
@@ -77,16 +79,16 @@ class CachedDecoder:
             live = alive.flatten().nonzero()[:, 0]
             self.grid = (alive.flatten().cumsum(0) - 1).clamp_(min=0).view_as(alive)
         self.owners = live // self.beam
-        self.ancestors[:, :, self.filled : self.filled + self.beam] = self.newest
-        positions = self.step + self.ahead
+        self.ancestors.index_copy_(2, self.free, self.newest.expand(len(self.ancestors), -1, -1))
+        places = live % self.beam
         *_, chances = self.engine.step(
             *self.caches,
             *self.keys_values,
-            model.embed(previous.flatten()[live], positions[live % self.beam]),
+            model.embed(previous.flatten()[live], self.positions[places]),
             live,
             self.grid,
-            (self.first_slots[live] + self.filled).flatten(),
-            model.by_distance(self.ancestors[:, None], "decoder", positions[:, None]),
+            (self.first_slots[live] + self.free[places, None]).flatten(),
+            model.by_distance(self.ancestors[:, None], "decoder", self.positions[:, None]),
             source.mask,
             (previous[:, :, None] == source.preceding[:, None]).to(model.dtype)
             if model.shape.copy_head
@@ -96,7 +98,8 @@ class CachedDecoder:
             source.rows,
             source.repeated,
         )
-        self.step, self.filled = self.step + 1, self.filled + self.beam
+        self.positions += 1  # in place, like all that a step changes, so that a GPU can replay it
+        self.free += self.beam
         chances[:, :EOS] = chances[:, EOS + 1] = 0  # start, padding and unknown are never written
         return chances
 
@@ -106,7 +109,7 @@ class CachedDecoder:
 
     def follow(self, parents: Tensor) -> None:
         """Each hypothesis [inputs, beam] now continues the one at `parents`."""
-        self.ancestors = self.ancestors.gather(1, parents[:, :, None].expand_as(self.ancestors))
+        self.ancestors.copy_(self.ancestors.gather(1, parents[:, :, None].expand_as(self.ancestors)))
 
     def compact(self, alive: Tensor) -> Tensor:
         """Make room for the next stretch, keeping only the ancestors of `alive` [inputs, beam].
@@ -121,7 +124,7 @@ class CachedDecoder:
         starts = (
             torch.arange(len(self.caches[0]) // size, device=kept.device).view(inputs, -1, 1)[kept] * size
         )
-        rows = (starts + F.pad(slots, (0, STRETCH * self.beam))[:, None]).flatten()
+        rows = (starts + F.pad(slots, (0, self.stretch * self.beam))[:, None]).flatten()
         self.caches = [one.index_select(0, rows) for one in self.caches]
         if len(kept) < inputs:
             self.keys_values = [one.index_select(0, kept) for one in self.keys_values]
@@ -130,11 +133,12 @@ class CachedDecoder:
         return kept
 
     def _begin_stretch(self, ancestors: Tensor) -> None:
-        inputs, beam, self.filled = ancestors.shape
-        self.ancestors = F.pad(ancestors, (0, STRETCH * beam), value=HIDDEN)
+        inputs, beam, filled = ancestors.shape
+        self.ancestors = F.pad(ancestors, (0, self.stretch * beam), value=HIDDEN)
         self.everyone = torch.arange(inputs * beam, device=ancestors.device).view(inputs, beam)
         starts = torch.arange(0, len(self.caches[0]), self.ancestors.shape[2], device=ancestors.device)
-        self.first_slots = (starts.view(inputs, 1, -1) + self.everyone[0, :, None]).flatten(0, 1)
+        self.free = filled + self.everyone[0]
+        self.first_slots = starts.view(inputs, 1, -1).expand(-1, beam, -1).flatten(0, 1)
         shortlist = self.engine.shortlist
         self.vocabulary = (
             None if shortlist is None else torch.cat([shortlist.expand(inputs, -1), self.source.tokens], 1)

@@ -21,8 +21,7 @@ class DraftingDecoder:
 
     def __init__(self, engine: Engine, source: Rows) -> None:
         self._decoder, self._source = CachedDecoder(engine, source, CHAIN), source.tokens[0].tolist()
-        self._decoder.chain()
-        self.tokens_at = self._decoder.tokens_at
+        self.tokens_at, self.stretch = self._decoder.tokens_at, self._decoder.stretch
         self.owners, self.grid = torch.zeros(1, dtype=torch.int64), torch.zeros(1, 1, dtype=torch.int64)
         self._written: list[int] = []
         self._chain: list[int] = []
@@ -35,10 +34,8 @@ class DraftingDecoder:
         else:
             if self._chain:
                 self._decoder.follow(torch.full((1, CHAIN), self._reached))
-            self._decoder.step = len(self._written) - 1
-            self._chain = [self._written[-1], *self._draft()][
-                : min(CHAIN, MAX_POSITIONS - self._decoder.step)
-            ]
+            self._decoder.chain(position := len(self._written) - 1)
+            self._chain = [self._written[-1], *self._draft()][: min(CHAIN, MAX_POSITIONS - position)]
             tokens = torch.tensor([self._chain + [0] * (CHAIN - len(self._chain))])
             used = torch.arange(CHAIN)[None] < len(self._chain)
             self._chances, self._reached = self._decoder.chances(tokens, used), 0

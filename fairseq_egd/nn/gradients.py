@@ -1,7 +1,6 @@
 """The training step: weighted losses to gradients, on CPU workers or in CUDA graphs."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,7 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from fairseq_egd.nn.batching import Batch, collate
+from fairseq_egd.nn.batching import Batch, Packed, collate
+from fairseq_egd.nn.capture import capturing
 from fairseq_egd.nn.hardware import has_bf16, run_on_cores
 from fairseq_egd.nn.likelihood import token_log_probabilities
 from fairseq_egd.nn.reader import DROPOUT, Reader
@@ -72,7 +72,7 @@ class Term(NamedTuple):
     """One summand of an update's loss: minus the weighted log-probabilities of its examples' targets."""
 
     learner: Learner
-    examples: Sequence[Any]  # Examples for a Transformer, and Lessons for the reader
+    examples: Any  # Examples for a Transformer, which on a GPU may come Packed, and Lessons for the reader
     smoothing: float = 0.0
     scale: float = 1.0
     rewarded: bool = False
@@ -85,6 +85,7 @@ class Term(NamedTuple):
 def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> list[Tensor]:
     """Add the gradient of each scaled term to its learner's vector. Returns each term's unscaled loss."""
     if any(term.learner.vector.is_cuda for term in terms):
+        torch.cuda.manual_seed(seed % 2**63)
         return _on_gpu(terms, dropout)
 
     # Two Transformers keep two workers busy as they are. Any other terms are halved.
@@ -156,20 +157,6 @@ def _drop_by_bytes(x: Tensor, rate: float, random: torch.Generator) -> Tensor:
     return x * bits.view(torch.uint8).view(x.shape).to(x.dtype).ge_(dropped).mul_(256 / (256 - dropped))
 
 
-@contextmanager
-def capturing(graph: torch.cuda.CUDAGraph, pool: Any) -> Iterator[None]:
-    """A stream that was left capturing would refuse all later work, such as fairseq's recovery from OOM."""
-    graph.capture_begin(pool, capture_error_mode="thread_local")
-    try:
-        yield
-    except BaseException:
-        with suppress(RuntimeError):  # a spoiled capture ends with an error that would hide the cause
-            graph.capture_end()
-        graph.reset()
-        raise
-    graph.capture_end()
-
-
 class _Graphs:
     """One learner's step as a CUDA graph for each batch shape, on a stream of its own."""
 
@@ -180,9 +167,9 @@ class _Graphs:
         self.captured: dict[tuple, tuple[Batch, Callable[[], None], Tensor]] = {}
 
     def run(self, term: Term, dropout: float) -> Tensor:
-        batch = collate(term.examples, packed=True)
+        batch = term.examples.batch() if isinstance(term.examples, Packed) else collate(term.examples, True)
         key = (batch.weights.shape, term.smoothing, dropout)
-        self.stream.wait_stream(torch.cuda.default_stream())
+        self.stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self.stream):
             if key not in self.captured:
                 self.captured[key] = self._capture(batch, term.smoothing, partial(F.dropout, p=dropout))
@@ -201,7 +188,6 @@ class _Graphs:
             loss_and_gradient(self.learner, inputs, smoothing, drop)  # libraries must start up uncaptured
         torch.cuda.synchronize()
         graph = torch.cuda.CUDAGraph()
-        # Not `torch.cuda.graph`, which collects garbage and empties the allocator's cache for every shape.
         with capturing(graph, self.pool):
             loss, gradient = loss_and_gradient(self.learner, inputs, smoothing, drop)
             self.gradient.copy_(torch.cat([part.flatten() for part in gradient]))

@@ -3,10 +3,13 @@
 import ctypes
 import functools
 import platform
+import signal
+import sys
 
 import torch
 
 M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -2, -3, -4, -8  # from malloc.h
+SET_PARENT_DEATH_SIGNAL = 1  # Linux's PR_SET_PDEATHSIG
 
 
 @functools.cache
@@ -29,6 +32,12 @@ def release_holes() -> None:
     """Give back the pages of freed blocks. Shapes vary, so the heap fills with holes that nothing fits."""
     if glibc := _glibc():
         glibc.malloc_trim(0)
+
+
+def end_with_parent() -> None:
+    """Or a killed run would leave processes behind that hold its GPU, or write where the next one resumes."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
 def _set_malloc(settings: dict[int, int]) -> None:

@@ -1,8 +1,9 @@
 """The one search: beam, greedy (a beam of one) and sampling, over a batch of inputs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,15 @@ import torch
 from torch import Tensor
 
 from fairseq_egd.nn.batching import Tokens, pad
-from fairseq_egd.nn.cache import STRETCH, CachedDecoder, Engine
+from fairseq_egd.nn.cache import CachedDecoder, Engine
+from fairseq_egd.nn.capture import captured
 from fairseq_egd.nn.drafting import DraftingDecoder
 from fairseq_egd.nn.subwords import BOS, EOS
 from fairseq_egd.nn.transformer import MAX_POSITIONS
 
 MARGIN = 3.0  # the default for Search.margin where only the best output is wanted
 COLUMNS, FEWEST_ROWS, MOST_KEPT = 128, 8, 16  # outside these, plain `topk` is as fast
+CAPTURED = 4096  # hypotheses; more keep a GPU busy while Python launches the next kernel
 MAX_BEAM = 100  # a wider one only costs memory
 
 
@@ -46,57 +49,81 @@ class Hypothesis(NamedTuple):
 @torch.inference_mode()
 def search(engine: Engine, sources: Sequence[Tokens], how: Search, seed: int = 0) -> list[list[Hypothesis]]:
     """The best hypotheses for each source, best first. Sampling gives one."""
-    device, beam = engine.transformer.device, 1 if how.sampling else how.beam
-    on_cpu, random = device.type == "cpu", torch.Generator(device).manual_seed(seed)
-    lengths = [how.limit(source) for source in sources]
-    rows = pad(sources, device)
-    # T5 is the one that spells names out, and whose weights take longest to go through.
-    drafting = on_cpu and len(sources) == beam == 1 and engine.transformer.shape.t5
-    decoder = DraftingDecoder(engine, rows) if drafting else CachedDecoder(engine, rows, beam)
-    limits, inputs = torch.tensor(lengths, device=device), torch.arange(len(sources), device=device)
-    tokens = torch.full((len(sources), beam), BOS, device=device)
-    scores = torch.full((len(sources), beam), -math.inf, device=device)  # -inf marks a dead hypothesis
-    scores[:, 0] = 0
-    best_ended, ended_count = torch.full_like(scores[:, :1], -math.inf), torch.zeros_like(inputs)
-    trellis, shortest_limit = [], min(lengths)
+    beams, trellis = _Beams(engine, sources, how), []
+    device, stretch, lengths = beams.scores.device, beams.decoder.stretch, list(map(how.limit, sources))
+    on_cpu, random, shortest = device.type == "cpu", torch.Generator(device).manual_seed(seed), min(lengths)
     for step in range(max(lengths)):
-        # A CPU skips dead hypotheses. A GPU has the width to spare, and finding them would make it wait.
-        chances = decoder.chances(
-            tokens, scores > -math.inf if on_cpu else None
-        )  # [live hypotheses, columns]
-        if step + 1 >= shortest_limit:
-            ending = chances[:, EOS] + 1e-20
-            chances.masked_fill_((limits <= step + 1)[decoder.owners, None], 0)[:, EOS] = ending
-        top, candidates = _sample(chances, how, random) if how.sampling else _top(chances, beam)
-        top, candidates = top[decoder.grid], candidates[decoder.grid]  # [inputs, beam, beam]
-        scores, picks = (scores[:, :, None] + top.log()).flatten(1).topk(beam)
-        tokens, parents = decoder.tokens_at(candidates.flatten(1).gather(1, picks)), picks // beam
-        trellis.append((inputs, tokens, parents, scores))
-
-        ended = (tokens == EOS) & (scores > -math.inf)
-        dead = ended
-        if beam > 1:
-            decoder.follow(parents)
-            ended_count = ended_count + ended.sum(1)
-            # Enough have ended, unless the leader is still going.
-            dead = ended | (
-                (ended_count[:, None] >= beam) & (scores[:, :1] <= best_ended).logical_or(ended[:, :1])
-            )
-            best_ended = torch.maximum(
-                best_ended, scores.masked_fill(~ended, -math.inf).amax(1, keepdim=True)
-            )
-            # An ended leader sets a lower bar, as length normalising will favour those that go on.
-            leader = scores.masked_fill(ended, -math.inf).amax(1, keepdim=True)
-            dead |= scores < torch.maximum(leader, best_ended - how.margin) - how.margin
-        scores = scores.masked_fill(dead, -math.inf)
-
-        full = step % STRETCH == STRETCH - 1
-        if (on_cpu or full) and not (alive := scores > -math.inf).any():
+        if step % stretch == 0:
+            advance: Callable[[], Sequence[Tensor]] = partial(beams.advance, step + stretch >= shortest)
+        # Shapes hold for a stretch. The very first step runs as it is, as libraries must start up uncaptured.
+        if not on_cpu and (step == 1 or step and step % stretch == 0) and beams.scores.numel() <= CAPTURED:
+            advance = captured(advance, device)
+        if how.sampling:
+            beams.draws.uniform_(generator=random)
+        trellis.append((beams.inputs, *advance()))
+        full = step % stretch == stretch - 1
+        if (on_cpu or full) and not (alive := beams.scores > -math.inf).any():
             break
         if full:
-            kept, state = decoder.compact(alive), (inputs, limits, tokens, scores, best_ended, ended_count)
-            inputs, limits, tokens, scores, best_ended, ended_count = (part[kept] for part in state)
+            beams.compact(alive)
     return _read_back(trellis, len(sources), how)
+
+
+class _Beams:
+    """The hypotheses of the inputs that are not finished. A step changes every tensor in place."""
+
+    def __init__(self, engine: Engine, sources: Sequence[Tokens], how: Search) -> None:
+        device, beam = engine.transformer.device, 1 if how.sampling else how.beam
+        self.how, rows = how, pad(sources, device)
+        # T5 is the one that spells names out, and whose weights take longest to go through.
+        drafting = device.type == "cpu" and len(sources) == beam == 1 and engine.transformer.shape.t5
+        self.decoder = DraftingDecoder(engine, rows) if drafting else CachedDecoder(engine, rows, beam)
+        self.inputs = torch.arange(len(sources), device=device)
+        self.room = torch.tensor(list(map(how.limit, sources)), device=device)  # tokens
+        self.tokens = torch.full((len(sources), beam), BOS, device=device)
+        self.scores = torch.full((len(sources), beam), -math.inf, device=device)  # -inf marks a dead one
+        self.scores[:, 0] = 0
+        self.best_ended, self.draws = (torch.full_like(self.scores[:, :1], -math.inf) for _ in range(2))
+        self.ended_count = torch.zeros_like(self.inputs)
+
+    def advance(self, near_limit: bool) -> tuple[Tensor, Tensor, Tensor]:
+        """The new tokens, the hypotheses that they continue, and their scores; each [inputs, beam]."""
+        decoder, how, beam = self.decoder, self.how, self.scores.shape[1]
+        # A CPU skips dead hypotheses. A GPU has the width to spare, and finding them would make it wait.
+        alive = self.scores > -math.inf if self.scores.is_cpu else None
+        chances = decoder.chances(self.tokens, alive)  # [live hypotheses, columns]
+        self.room -= 1
+        if near_limit:
+            ending = chances[:, EOS] + 1e-20
+            chances.masked_fill_((self.room <= 0)[decoder.owners, None], 0)[:, EOS] = ending
+        if how.sampling:
+            top, candidates = _sample(chances, how, self.draws[decoder.owners])
+        else:
+            top, candidates = _top(chances, beam)
+        top, candidates = top[decoder.grid], candidates[decoder.grid]  # [inputs, beam, beam]
+        scores, picks = (self.scores[:, :, None] + top.log()).flatten(1).topk(beam)
+        tokens, parents = decoder.tokens_at(candidates.flatten(1).gather(1, picks)), picks // beam
+        dead = (tokens == EOS) & (scores > -math.inf)
+        if beam > 1:
+            decoder.follow(parents)
+            dead = dead | self._hopeless(scores, dead)
+        self.tokens.copy_(tokens)
+        self.scores.copy_(scores).masked_fill_(dead, -math.inf)
+        return tokens, parents, scores
+
+    def compact(self, alive: Tensor) -> None:
+        kept = self.decoder.compact(alive)
+        vars(self).update({name: one[kept] for name, one in vars(self).items() if isinstance(one, Tensor)})
+
+    def _hopeless(self, scores: Tensor, ended: Tensor) -> Tensor:
+        best, margin = self.best_ended, self.how.margin
+        self.ended_count += ended.sum(1)
+        # Enough have ended, unless the leader is still going.
+        done = (self.ended_count[:, None] >= scores.shape[1]) & ((scores[:, :1] <= best) | ended[:, :1])
+        best.clamp_(min=scores.masked_fill(~ended, -math.inf).amax(1, keepdim=True))
+        # An ended leader sets a lower bar, as length normalising will favour those that go on.
+        leader = scores.masked_fill(ended, -math.inf).amax(1, keepdim=True)
+        return done | (scores < torch.maximum(leader, best - margin) - margin)
 
 
 def _top(chances: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -113,7 +140,8 @@ def _top(chances: Tensor, count: int) -> tuple[Tensor, Tensor]:
     return top, places.gather(1, picks)
 
 
-def _sample(chances: Tensor, how: Search, random: torch.Generator) -> tuple[Tensor, Tensor]:
+def _sample(chances: Tensor, how: Search, draws: Tensor) -> tuple[Tensor, Tensor]:
+    """`draws` has a number in 0-1 for each row."""
     weights, tokens = chances, None
     if how.top_k > 0 or how.top_p > 0:
         weights, tokens = _top(
@@ -125,8 +153,7 @@ def _sample(chances: Tensor, how: Search, random: torch.Generator) -> tuple[Tens
     if how.top_p > 0:
         weights = weights * (weights.cumsum(1) - weights < how.top_p * weights.sum(1, keepdim=True))
     totals = weights.cumsum(1)
-    draws = (1 - torch.rand(len(totals), 1, generator=random, device=totals.device)) * totals[:, -1:]
-    picks = torch.searchsorted(totals, draws).clamp_(max=totals.shape[1] - 1)
+    picks = torch.searchsorted(totals, (1 - draws) * totals[:, -1:]).clamp_(max=totals.shape[1] - 1)
     picks = picks if tokens is None else tokens.gather(1, picks)
     return chances.gather(1, picks).clamp_(min=1e-20), picks
 

@@ -1,10 +1,8 @@
 """Running one stage of a recipe as a fairseq-train process, and showing its progress."""
 
-import ctypes
 import json
 import logging
 import shlex
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,11 +11,11 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from fairseq_egd.errors import UserError
+from fairseq_egd.nn.process import end_with_parent
 from fairseq_egd.training.recipes import Stage
 
 log = logging.getLogger(__name__)
 
-SET_PARENT_DEATH_SIGNAL = 1  # Linux's PR_SET_PDEATHSIG
 TERMINAL_SECONDS, LOG_SECONDS = 0.5, 30  # between two showings of the progress
 SCORES = {
     "held_out_f1": "F1 {:.2f} on hidden facts",
@@ -44,7 +42,7 @@ def run_stage(stage: Stage, flags: str, data: Path, folder: Path, start: Path | 
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            preexec_fn=_end_with_parent if sys.platform == "linux" else None,
+            preexec_fn=end_with_parent,
         ) as process,
         record.open("a", encoding="utf-8", buffering=1) as full_log,
         tqdm(
@@ -66,11 +64,6 @@ def run_stage(stage: Stage, flags: str, data: Path, folder: Path, start: Path | 
             )
         bar.update(stage.max_epoch - bar.n)
     return folder / "checkpoint_last.pt"
-
-
-def _end_with_parent() -> None:
-    """Or a killed `egd train` would leave a trainer running in the folder that the next one resumes in."""
-    ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
 def _pause() -> float:

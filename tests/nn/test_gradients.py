@@ -1,12 +1,11 @@
 import random
-from unittest.mock import Mock
 
 import pytest
 import torch
 
 from fairseq_egd.nn import gradients, likelihood
-from fairseq_egd.nn.batching import Example, collate, pad, split_evenly
-from fairseq_egd.nn.gradients import Learner, Term, accumulate_gradients, capturing, loss_and_gradient
+from fairseq_egd.nn.batching import Example, Packed, collate, pad, split_evenly
+from fairseq_egd.nn.gradients import Learner, Term, accumulate_gradients, loss_and_gradient
 from fairseq_egd.nn.muon import Muon, orthogonalise
 from fairseq_egd.nn.subwords import EOS
 from fairseq_egd.nn.transformer import Shape, Transformer, unchanged
@@ -90,7 +89,7 @@ def test_replayed_graphs_are_within_five_percent():
     one = learner(device="cuda")
     for seed in range(6):
         batch, one.vector.grad = examples(20 + 40 * (seed % 2), seed=seed), None
-        accumulate_gradients([Term(one, batch, 0.1)], dropout=0.0, seed=0)
+        accumulate_gradients([Term(one, Packed(batch) if seed > 2 else batch, 0.1)], dropout=0.0, seed=0)
         assert distance(one.vector.grad, plain_gradient(one, batch, 0.1)[1]) < 0.05
 
 
@@ -131,10 +130,3 @@ def test_muon_fits_a_batch():
         losses += accumulate_gradients([Term(one, batch)], dropout=0.0, seed=0)
         optimizer.step()
     assert losses[-1] < losses[0] / 10
-
-
-def test_a_failed_capture_is_ended_and_its_cause_is_raised():
-    graph = Mock(**{"capture_end.side_effect": RuntimeError("capture invalidated")})
-    with pytest.raises(torch.OutOfMemoryError), capturing(graph, None):
-        raise torch.OutOfMemoryError
-    assert [call[0] for call in graph.method_calls] == ["capture_begin", "capture_end", "reset"]

@@ -8,7 +8,7 @@ import torch
 from fairseq_egd.errors import UserError
 from fairseq_egd.nn import translator
 from fairseq_egd.nn.batching import pad
-from fairseq_egd.nn.cache import CachedDecoder
+from fairseq_egd.nn.cache import GPU_STRETCH, CachedDecoder
 from fairseq_egd.nn.engines import in_torch
 from fairseq_egd.nn.search import Search, _top
 from fairseq_egd.nn.subwords import BOS, EOS, PAD, UNK
@@ -161,6 +161,23 @@ def test_a_step_as_a_gpu_takes_it_is_close_to_a_cpus(monkeypatch):
         for _ in range(2):
             expected = plain.chances(previous, previous > 0)
             torch.testing.assert_close(narrow.chances(previous, None), expected, atol=0.05, rtol=0)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("beam", [1, 3])
+def test_replayed_steps_equal_a_cpus(beam):
+    transformer, inputs = model(), sources(12)
+    with torch.no_grad():
+        transformer.output.weight[EOS] = 0  # so that outputs last for several stretches
+        transformer.copy_query.bias[COPY_WIDTH] = 5
+    how = Search(beam, length_ratio=4, length_extra=20)
+    expected = Translator(transformer, exact=True).search(inputs, how)
+    on_gpu = Translator(transformer.cuda(), exact=True)
+    assert max(len(one.tokens) for [one] in expected) > 2 * GPU_STRETCH
+    for _ in range(2):  # the second reuses the first one's memory
+        assert [one.tokens for [one] in on_gpu.search(inputs, how)] == [one.tokens for [one] in expected]
+    drawn = [on_gpu.search(inputs, Search(sampling=True), seed) for seed in (1, 1, 2)]
+    assert drawn[0] == drawn[1] != drawn[2]
 
 
 def test_an_input_past_the_limit_is_refused():
