@@ -82,6 +82,13 @@ def genwiki(file: Path, split: str) -> tuple[list[Row], list[Row]]:
     return (rows[:700], rows[700:800]) if split == "dev" else (rows[:800], rows[800:])
 
 
+DATA_SETS = {"redocred": redocred, "genwiki": genwiki}
+
+
+def share_of(kb: Sequence[Triple], keep: float) -> list[Triple]:
+    return sorted(random.Random(1).sample(kb, round(keep * len(kb))))
+
+
 def folded(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
@@ -118,10 +125,14 @@ def described(model: EGD, rows: Sequence[Row], out: Path) -> dict[str, float]:
     return {"bleu": round(score, 1), "fallback": round(statuses.count("fallback") / len(statuses), 3)}
 
 
-def train(texts: Sequence[str], kb: Sequence[Triple], out: Path, flags: Sequence[str]) -> None:
+def write_corpora(texts: Sequence[str], kb: Sequence[Triple], out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     (out / "kb.jsonl").write_text("".join(json.dumps(triple._asdict()) + "\n" for triple in kb))
     (out / "texts.txt").write_text("".join(text + "\n" for text in sorted(texts)), encoding="utf-8")
+
+
+def train(texts: Sequence[str], kb: Sequence[Triple], out: Path, flags: Sequence[str]) -> None:
+    write_corpora(texts, kb, out)
     files = ["--kb", out / "kb.jsonl", "--text", out / "texts.txt", "--out", out / "model.pt"]
     began = time.monotonic()
     subprocess.run([sys.executable, "-m", "fairseq_egd", "train", *files, *flags], check=True)
@@ -134,7 +145,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("name", choices=("redocred", "genwiki"))
+    parser.add_argument("name", choices=DATA_SETS)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
@@ -143,11 +154,10 @@ def main() -> None:
     parser.add_argument("flags", nargs="*", help="for egd train, after --")
     args = parser.parse_intermixed_args()
 
-    learned, scored = (redocred if args.name == "redocred" else genwiki)(args.data, args.split)
+    learned, scored = DATA_SETS[args.name](args.data, args.split)
     kb = sorted({triple for row in learned for triple in row.triples})
     if not (args.out / "model.pt").exists():
-        kept = sorted(random.Random(1).sample(kb, round(args.keep * len(kb))))
-        train([row.text for row in learned], kept, args.out, args.flags)
+        train([row.text for row in learned], share_of(kb, args.keep), args.out, args.flags)
     model = EGD.load(args.out / "model.pt")
     began = time.monotonic()
     found = list(model.extract_all(row.text for row in scored))

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from threadpoolctl import ThreadpoolController
@@ -37,6 +37,11 @@ def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.cpu._is_avx512_bf16_supported()
+
+
+def sent(array: Any, device: torch.device) -> torch.Tensor:
+    """Without waiting for a GPU to finish what it is doing."""
+    return torch.as_tensor(array).to(device, non_blocking=True)
 
 
 def run_on(device: torch.device, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from fairseq_egd.nn.encoder import Encoder, EncoderShape, Layers
+from fairseq_egd.nn.hardware import sent
 from fairseq_egd.nn.linear import Linear, in_few_shapes
 from fairseq_egd.nn.tokenizer import Pieces, Tokenizer
 from fairseq_egd.nn.transformer import Transform, unchanged
@@ -227,7 +228,7 @@ class Reader(nn.Module):
             cells[:5, at, 1:end] = window.tokens, window.shapes, window.opens, window.closes, window.sentences
             cells[0, at, [0, end]] = self.tokenizer.first, self.tokenizer.last
             cells[5, at, : end + 1] = 1
-        tokens, shapes, opens, closes, sentences, present = torch.from_numpy(cells).to(self.device)
+        tokens, shapes, opens, closes, sentences, present = sent(cells, self.device)
         embedded = self.encoder.embed(tokens, shapes, present > 0)
         x = drop(self.norm((layers(*embedded) if layers else self.encoder(*embedded, drop))[:, 1:-1]))
         spans = self.spans(x, opens[:, 1:-1] > 0, closes[:, 1:-1] > 0)
@@ -249,11 +250,11 @@ class Reader(nn.Module):
             if some:
                 spans[at, : len(some)] = [(*span, 1) for span, _ in some]
                 alike[at, : len(some), : len(some)] = [[likeness(a, b) for _, b in some] for _, a in some]
-        placed, likenesses = torch.from_numpy(spans).to(self.device), torch.from_numpy(alike).to(self.device)
+        placed, likenesses = sent(spans, self.device), sent(alike, self.device)
         states = self.pairs(text, placed[..., :2], placed[..., 2], likenesses, drop)
         weights = self.label_weights + self.by_meaning(self.meanings)
         scores = in_few_shapes(lambda rows: F.linear(rows, weights), states).float() + self.label_biases
-        words, shares = (part.to(self.device) for part in self._label_words)
+        words, shares = (sent(part, self.device) for part in self._label_words)
         cosines = self._directions(text.tokens) @ self._directions(words).T
         alike_words = ((cosines - UNLIKE) / (1 - UNLIKE)).clamp(min=0) ** LIKENESS_POWER
         return scores + self.cues(text, placed[..., :2], states, alike_words, shares), likenesses

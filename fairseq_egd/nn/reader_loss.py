@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from fairseq_egd.nn.hardware import sent
 from fairseq_egd.nn.reader import IMPOSSIBLE, WIDEST, Encoded, Reader, TokenSpan
 from fairseq_egd.nn.tokenizer import Pieces
 from fairseq_egd.nn.transformer import Transform
@@ -27,6 +28,7 @@ class Lesson(NamedTuple):
     vouched: Sequence[Sequence[int]] = ()  # for each entity, the labels for which the KB lists its tails
     doubt: float = 1.0  # the weight of every other negative
     judged: Sequence[Cell] | None = None  # if given, no other fact counts for or against
+    trust: float = 1.0  # scales every negative, as in a sparse KB, and twice those with a name that it lacks
 
     @property
     def source(self) -> np.ndarray:
@@ -60,11 +62,9 @@ def reader_loss(reader: Reader, lessons: Sequence[Lesson], drop: Transform, rewa
     owners = np.full(scores.shape[:2], -1)
     for at, some in enumerate(mentions):
         owners[at, : len(some)] = [entity for *_, entity in some]
-    owner = torch.from_numpy(owners).to(scores.device)
+    owner = sent(owners, scores.device)
     pooled = pool(scores, owner, max(1, owners.max() + 1))
-    wanted, weights = (
-        torch.from_numpy(a).to(scores.device) for a in _targets(reader, lessons, owners, rewarded)
-    )
+    wanted, weights = sent(_targets(reader, lessons, owners, rewarded), scores.device)
     loss = (weights * wanted * F.softplus(-pooled)).sum()
     if rewarded:
         return loss
@@ -92,7 +92,7 @@ def _span_loss(text: Encoded, lessons: Sequence[Lesson]) -> tuple[Tensor, list[l
                 max(0, first - WIDEST) : last + 1
             ]
     # A span that cuts a known mention is surely none. Any other may be a name that the KB lacks.
-    doubts = np.array([lesson.doubt for lesson in lessons], np.float32)[:, None, None]
+    doubts = np.array([lesson.doubt * lesson.trust**2 for lesson in lessons], np.float32)[:, None, None]
     weights = np.where(touching > 0, 1 + wanted, doubts)
     scores = text.spans.detach().cpu().numpy()
     weights[scores < IMPOSSIBLE / 2] = 0
@@ -102,7 +102,7 @@ def _span_loss(text: Encoded, lessons: Sequence[Lesson]) -> tuple[Tensor, list[l
     for row in np.where(touching > 0, IMPOSSIBLE, scores):
         likely = sorted(np.argwhere(row > GUESSED).tolist(), key=lambda span: -row[tuple(span)])
         guesses.append([(first, first + more) for first, more in likely[:GUESSES]])
-    target, weight = (torch.from_numpy(array).to(text.spans.device) for array in (wanted, weights))
+    target, weight = sent(wanted, text.spans.device), sent(weights, text.spans.device)
     return F.binary_cross_entropy_with_logits(text.spans, target, weight, reduction="sum"), guesses
 
 
@@ -115,11 +115,13 @@ def _targets(reader: Reader, lessons: Sequence[Lesson], owners: np.ndarray, rewa
         for cell in lesson.judged or ():
             weights[cell] = 1
         if not rewarded and lesson.judged is None:
-            weights[:count, :count] = lesson.doubt
+            known = len(lesson.vouched)
+            weights[:count, :count] = lesson.doubt * lesson.trust**2
+            weights[:known, :known] = lesson.doubt * lesson.trust
             for head, vouched in enumerate(lesson.vouched):
-                weights[head, : len(lesson.vouched), vouched] = 1
+                weights[head, :known, vouched] = lesson.trust
             for head, tail, _ in lesson.stated:
-                weights[head, tail] = weights[tail, head] = 1
+                weights[head, tail] = weights[tail, head] = lesson.trust
             weights *= np.eye(entities, dtype=bool)[..., None] == implied
             weights[..., 0] = 0
         for cell, weight in lesson.stated.items():
@@ -129,9 +131,7 @@ def _targets(reader: Reader, lessons: Sequence[Lesson], owners: np.ndarray, rewa
 
 def _coreference_loss(scores: Tensor, alike: Tensor, owner: Tensor, lessons: Sequence[Lesson]) -> Tensor:
     """Only a short form is ever joined to a name, so only those are asked about."""
-    labelled = torch.tensor(
-        [len(one.mentions) * (one.judged is None) for one in lessons], device=owner.device
-    )
+    labelled = sent([len(one.mentions) * (one.judged is None) for one in lessons], owner.device)
     known = torch.arange(owner.shape[1], device=owner.device) < labelled[:, None]
     counted = known[:, None] & known[:, :, None] & (alike > Likeness.SAME)
     same = (owner[:, None] == owner[:, :, None]).float()

@@ -78,9 +78,9 @@ class HardExamples:
         """How many there are to start from."""
         return sum(map(len, self._clauses)) + self.english * len(self._relations)
 
-    def make(self, rng: random.Random) -> Labelled:
+    def make(self, rng: random.Random, clause: Clause | None = None) -> Labelled:
         (maker,) = rng.choices(list(self._makers), list(self._makers.values()))
-        clause = self._clause(rng)
+        clause = clause or self._clause(rng)
         made = maker(
             clause if maker in (self._carried_on, self._relative_clause) else self._renamed(clause, rng), rng
         )

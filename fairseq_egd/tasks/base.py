@@ -28,14 +28,16 @@ from fairseq_egd.tasks import guards
 from fairseq_egd.tasks.batches import Inputs, Slots, in_order
 from fairseq_egd.tasks.defaults import SCORES, complete
 from fairseq_egd.tasks.generation import Generator, Side
+from fairseq_egd.tasks.head_start import HeadStart
 from fairseq_egd.tasks.optimizers import fuse_adam
 from fairseq_egd.training.estimate import calibrate_and_estimate
-from fairseq_egd.training.passes import Pacing, PassSchedule
+from fairseq_egd.training.passes import Objective, Pacing, PassSchedule
 from fairseq_egd.training.reader_examples import ReaderCorpus
 from fairseq_egd.training.style import learn_style
 from fairseq_egd.training.validation import round_trips
 
 EXTRACTORS = ["seq2seq", "reader"]
+TRAINED = {"both": DIRECTIONS, "extract": (TXT2KB,), "describe": (KB2TXT,)}
 KEPT_OPTIONS = ("language", "halves", "max_texts", "seed")  # of `egd prepare`; no file's name
 RELEASE_EVERY = 64  # batches; faulting the pages in again costs a part of one
 DECODED_TOGETHER = 8192  # the search sorts and batches these itself
@@ -52,6 +54,9 @@ class EGDTaskConfig(FairseqDataclass):
     )
     extractor: ChoiceEnum(EXTRACTORS) = field(  # type: ignore[valid-type]
         default="seq2seq", metadata={"help": "the paper's, which writes triples, or one that points at spans"}
+    )
+    only: ChoiceEnum(list(TRAINED)) = field(  # type: ignore[valid-type]
+        default="both", metadata={"help": "train only the extractor, or only the generator"}
     )
     extractor_lr: float = field(
         default=0.0, metadata={"help": "the extractor's rate (default: --lr, or the reader's own)"}
@@ -79,7 +84,7 @@ class EGDTask(FairseqTask):
     criterion: ARLCriterion
     defaults: dict[str, Any]  # for fairseq's own settings
     reader_rate: float
-    directions: tuple[str, ...] = DIRECTIONS  # those that learn
+    _objectives: list[Objective]  # of the last batch
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
@@ -104,6 +109,11 @@ class EGDTask(FairseqTask):
 
     @abstractmethod
     def build_schedule(self, pacing: Pacing, corpus: ReaderCorpus) -> PassSchedule: ...
+
+    @property
+    def directions(self) -> tuple[str, ...]:
+        """Those that learn."""
+        return TRAINED[str(self.cfg.only)]
 
     @cached_property
     def data(self) -> Prepared:
@@ -203,12 +213,22 @@ class EGDTask(FairseqTask):
     def train_step(
         self, sample: dict[str, int], model: Any, criterion: ARLCriterion, *args: Any, **kwargs: Any
     ) -> Any:
-        if sample["slot"] % RELEASE_EVERY == 0:
+        self._slot = slot = sample["slot"]
+        self._last_batch = (slot + 1) * self.ranks - 1  # the same on every rank
+        if slot % RELEASE_EVERY == 0 and not self.schedule.on_gpu:
             release_holes()
-        self._last_batch = (sample["slot"] + 1) * self.ranks - 1  # the same on every rank
-        batch = sample["slot"] * self.ranks + self.rank
-        self._objectives = self.schedule.objectives(self.epoch, batch)
-        return criterion(self.model, self._objectives, seed=hash((self.cfg.seed, self.epoch, batch)))
+        self._objectives, result = self._head_start.take((self.epoch, slot)) or self._learn(slot)
+        return result
+
+    def _learn(self, slot: int) -> tuple[list[Objective], Any]:
+        batch = slot * self.ranks + self.rank
+        objectives = self.schedule.objectives(self.epoch, batch)
+        seed = hash((self.cfg.seed, self.epoch, batch))
+        return objectives, self.criterion(self.model, objectives, seed=seed)
+
+    @cached_property
+    def _head_start(self) -> HeadStart:
+        return HeadStart([learner.vector for learner in self.model.learners.values()])
 
     def optimizer_step(self, optimizer: Any, model: Any, update_num: int) -> None:
         """One step for each network that learns, at its own rate."""
@@ -228,6 +248,8 @@ class EGDTask(FairseqTask):
             optimizer.set_lr(rate)
             optimizer.step()
         optimizer.set_lr(scheduled)
+        if self.schedule.on_gpu and self._last_batch + 1 < self.schedule.batches:
+            self._head_start.begin((self.epoch, self._slot + 1), partial(self._learn, self._slot + 1))
 
     def get_checkpoint_dict(self) -> dict[str, Any]:
         return {type(self).__name__: self.schedule.saved()}

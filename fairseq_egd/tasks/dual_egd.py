@@ -6,12 +6,14 @@ from fairseq.dataclass import ChoiceEnum
 from fairseq.tasks import register_task
 
 from fairseq_egd.errors import UserError
+from fairseq_egd.nn.checkpoint import DIRECTIONS
 from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
 from fairseq_egd.tasks.defaults import DEFAULTS
+from fairseq_egd.training.completion import Completing
 from fairseq_egd.training.dual import DualLoop, Reinforcement
 from fairseq_egd.training.passes import Pacing
 from fairseq_egd.training.reader_examples import ReaderCorpus
-from fairseq_egd.training.rewards import REWARDS
+from fairseq_egd.training.rewards import REWARDS, SIEVES
 
 
 @dataclass
@@ -33,6 +35,17 @@ class DualConfig(EGDTaskConfig):
         default=Reinforcement.share, metadata={"help": "inputs sampled from, per example"}
     )
     arl_refresh: int = field(default=Reinforcement.refresh, metadata={"help": "updates between samplings"})
+    proposals: float = field(
+        default=Completing.proposals,
+        metadata={"help": "share of the facts that the KB seems to lack which a reader's proposals make up"},
+    )
+    proposal_reward: ChoiceEnum(["none", *SIEVES]) = field(  # type: ignore[valid-type]
+        default=Completing.reward, metadata={"help": "by which the generator sifts those proposals"}
+    )
+    worded: float = field(
+        default=Completing.worded,
+        metadata={"help": "a reader's examples of relations that no text states, at most, for each text"},
+    )
 
 
 @register_task("dual-egd", dataclass=DualConfig)
@@ -47,6 +60,14 @@ class DualTask(EGDTask):
         if min(cfg.passes, cfg.arl_refresh, cfg.arl_share) <= 0 or cfg.arl_temperature < 0:
             raise UserError("--passes, --arl-refresh, --arl-share and --arl-temperature must be positive")
         repairing = model.grounded if cfg.dual_pairs == "auto" else cfg.dual_pairs == "repaired"
-        rewarded = tuple(direction for direction, weight in self.criterion.reward_weights.items() if weight)
+        if min(cfg.proposals, cfg.worded) < 0:
+            raise UserError("--proposals and --worded cannot be negative")
+        both = len(model.networks) == len(DIRECTIONS)
+        if not both and not (model.reader and repairing and cfg.proposal_reward == "none"):
+            raise UserError("with --only, this loop needs the other network too; give --finetune-from-model")
+        rewarded = tuple(one for one in self.directions if both and self.criterion.reward_weights[one])
         rl = Reinforcement(rewarded, str(cfg.reward), cfg.arl_temperature, cfg.arl_share, cfg.arl_refresh)
-        return DualLoop(model, self.data, pacing, cfg.passes, repairing, rl, corpus)
+        completing = Completing(cfg.proposals, str(cfg.proposal_reward), cfg.worded, max(1, cfg.max_epoch))
+        return DualLoop(
+            model, self.data, pacing, cfg.passes, repairing, rl, corpus, self.directions, completing
+        )

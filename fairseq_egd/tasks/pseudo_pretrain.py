@@ -1,21 +1,26 @@
 """The `pseudo-pretrain` task."""
 
+import logging
+import sys
 from dataclasses import dataclass, field
 
 from fairseq.dataclass import ChoiceEnum
 from fairseq.tasks import register_task
 
 from fairseq_egd.errors import UserError
-from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB
+from fairseq_egd.models.egd import EGDModel
+from fairseq_egd.nn.checkpoint import KB2TXT
 from fairseq_egd.pairing.pdg import ALPHA, INSERT, KEEP
 from fairseq_egd.tasks.base import EGDTask, EGDTaskConfig
 from fairseq_egd.tasks.defaults import DEFAULTS
+from fairseq_egd.training.estimate import is_incomplete
 from fairseq_egd.training.passes import Pacing
 from fairseq_egd.training.pretraining import Pretraining
 from fairseq_egd.training.reader_examples import ReaderCorpus
 
+log = logging.getLogger(__name__)
+
 EPOCHS = 4
-TRAINED = {"both": DIRECTIONS, "extract": (TXT2KB,), "describe": (KB2TXT,)}
 
 
 @dataclass
@@ -23,8 +28,9 @@ class PseudoPretrainConfig(EGDTaskConfig):
     pairing: ChoiceEnum(["grounded", "pdg", "gold"]) = field(  # type: ignore[valid-type]
         default="grounded", metadata={"help": "where the pairs come from"}
     )
-    only: ChoiceEnum(list(TRAINED)) = field(  # type: ignore[valid-type]
-        default="both", metadata={"help": "train only the extractor, or only the generator"}
+    stop_if_incomplete: bool = field(
+        default=False,
+        metadata={"help": "stop after one epoch if the reader finds that dual-egd would have facts to add"},
     )
     planned: bool = field(
         default=False,
@@ -45,9 +51,12 @@ class PseudoPretrainTask(EGDTask):
     defaults = DEFAULTS | {"optimization.lr": [2e-3], "optimization.max_epoch": EPOCHS}
     reader_rate = 1.5e-3
 
-    def __init__(self, cfg: PseudoPretrainConfig) -> None:
-        super().__init__(cfg)
-        self.directions = TRAINED[str(cfg.only)]
+    def begin_epoch(self, epoch: int, model: EGDModel) -> None:
+        # A reader that went on would learn by heart that the missing facts are not there.
+        if self.cfg.stop_if_incomplete and epoch == 2 and is_incomplete(self.model.checkpoint.estimate):
+            log.info("the KB and the texts each lack some of the other, so the dual loop takes over")
+            sys.exit()
+        super().begin_epoch(epoch, model)
 
     def build_schedule(self, pacing: Pacing, corpus: ReaderCorpus) -> Pretraining:
         cfg, pairing = self.cfg, str(self.cfg.pairing)

@@ -22,6 +22,12 @@ def inflected(lemma: str, tag: str) -> str:
     return next(iter(_part("Inflections").getInflection(lemma, tag)), lemma)
 
 
+def verb_of_agent(noun: str) -> str | None:
+    """`manage` for `manager`, `edit` for `editor`."""
+    stems = (noun[:-2], f"{noun[:-2]}e") if noun.endswith(("er", "or")) and "NOUN" in lemmas(noun) else ()
+    return next((stem for stem in stems if lemmas(stem).get("VERB") == stem), None)
+
+
 @cache
 def _part(name: str) -> Any:
     """Imported under another name, as the package itself would import spaCy, which takes seconds."""

@@ -5,6 +5,7 @@ import logging
 import math
 import operator
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,11 +19,13 @@ from fairseq_egd.nn.batching import Example
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.nn.transformer import MAX_POSITIONS
 from fairseq_egd.pairing.grounding import Lexicon
+from fairseq_egd.training.completion import Completing, Completion
 from fairseq_egd.training.decoding import Snapshot, across_ranks, sampled
 from fairseq_egd.training.pair_repair import in_text_order, repair
 from fairseq_egd.training.passes import LARGEST_PASS, Objective, Pacing, PassSchedule, rise_and_fall
 from fairseq_egd.training.reader_examples import ReaderCorpus
 from fairseq_egd.training.rewards import REWARDS, Judge
+from fairseq_egd.training.shortlist import shortlist_for
 
 log = logging.getLogger(__name__)
 
@@ -52,11 +55,19 @@ class DualLoop(PassSchedule):
         repairing: bool,
         rl: Reinforcement,
         corpus: ReaderCorpus | None = None,
+        directions: Sequence[str] = DIRECTIONS,
+        completing: Completing = Completing(),  # noqa: B008 (immutable)
     ) -> None:
         super().__init__(model, data, pacing, corpus)
         self.passes, self.repairing, self.rl = passes, repairing, rl
         self.size = pacing.pass_size or min(len(self.texts), LARGEST_PASS)
-        self._pass_batches = {direction: self.batches_for(self.size, [direction]) for direction in DIRECTIONS}
+        self._pass_batches = {
+            one: self.batches_for(self.size, [one]) if one in directions else 0 for one in DIRECTIONS
+        }
+        reads = bool(self.corpus) and repairing
+        self._alone = reads and KB2TXT not in directions  # no generator then retells lists for it
+        self._completion = Completion(self, completing, self.size // (2 - self._alone)) if reads else None
+        self._rounds = completing.rounds
         self._phase: tuple[int, str] | None = None
         self._pass: int | None = None
         self._repaired: tuple[int, list[Pair]] = (0, [])
@@ -74,9 +85,9 @@ class DualLoop(PassSchedule):
         if self._pass != number:
             rng = self.rng("pass", epoch, direction, number)
             examples = self._decoded + self.examples(self._pairs, direction, rng, vary=self.repairing)
-            if self._of_reader(direction) and self.repairing:
-                examples += self.lessons(self.passages(self.size // 2, epoch - 1), rng)
-            self.note_words(examples, direction)
+            if self._completion and direction == TXT2KB:
+                examples += self._completion.lessons(rng)
+            self.note_words(shortlist_for(examples) if direction == KB2TXT else ())
             self._pass, self._batches = number, self.split(examples, self._pass_batches[direction], rng)
         objectives = [Objective(PHASE_NAMES[direction], direction, self._batches[within])]
         if direction in self.rl.directions:
@@ -90,15 +101,20 @@ class DualLoop(PassSchedule):
 
     def rate_factor(self, epoch: int, batch: int) -> float:
         _, at, length = self._locate(batch)
+        if self._alone:  # its phases follow one another without a break
+            return rise_and_fall(min(1.0, (epoch - 1 + (at + 1) / length) / self._rounds))
         return rise_and_fall((at + 1) / length)
 
     def saved(self) -> dict[str, Any]:
-        return {"repaired": json.dumps(self._repaired), "sampled": json.dumps(self._sampled)}
+        completed = {"completed": self._completion.saved()} if self._completion else {}
+        return {"repaired": json.dumps(self._repaired), "sampled": json.dumps(self._sampled), **completed}
 
     def restore(self, saved: dict[str, Any]) -> None:
         epoch, pairs = json.loads(saved["repaired"])
         self._repaired = epoch, [Pair(tuple(Triple(*t) for t in triples), *rest) for triples, *rest in pairs]
         self._sampled = tuple(json.loads(saved["sampled"]))
+        if self._completion and "completed" in saved:
+            self._completion.restore(saved["completed"])
 
     def _of_reader(self, direction: str) -> bool:
         return direction not in self.model.transformers
@@ -123,10 +139,18 @@ class DualLoop(PassSchedule):
 
     def _begin_phase(self, epoch: int, direction: str) -> None:
         """The other model is frozen for the phase, so its side is decoded once, in large batches."""
+        self._phase, self._pass = (epoch, direction), None
+        self._decoded: list[Example] = []
+        self._pairs: list[Pair] = []
+        if self._completion:
+            self._completion.begin(epoch)
+        if self._alone and direction not in self.rl.directions:
+            return
         log.info(f"round {epoch}, {PHASE_NAMES[direction]}: decoding with the frozen model")
         subwords, frozen = self.model.subwords, self.snapshot(OTHER[direction])
-        self._phase, self._pass, self._judge = (epoch, direction), None, Judge(frozen, subwords, direction)
-        self._decoded: list[Example] = []
+        self._judge = Judge(frozen, subwords, direction)
+        if self._alone:
+            return
         if self.repairing:
             self._pairs = self._repair(epoch, frozen) if direction == KB2TXT else self._retell(epoch, frozen)
             shown = [(pair.triples, pair.text) for pair in self._pairs[:SHOWN]]
@@ -161,7 +185,8 @@ class DualLoop(PassSchedule):
             mended = [old if old in true else new for old, new in zip(pairs, mended, strict=True)]
             log.info(f"repaired {sum(map(operator.ne, pairs, mended)):,} of {len(pairs):,} grounded pairs")
             self._repaired = epoch, mended
-        return self.usable(self._repaired[1], KB2TXT)
+        pairs = self._completion.pairs(self._repaired[1]) if self._completion else self._repaired[1]
+        return self.usable(pairs, KB2TXT)
 
     def _retell(self, epoch: int, generator: Snapshot) -> list[Pair]:
         """Half the generator's texts for real lists, whose triples are complete, and half real texts."""
@@ -178,7 +203,8 @@ class DualLoop(PassSchedule):
         ]
         if self.corpus:  # the reader's real texts are its labelled passages
             return self._unhidden(pairs)
-        return pairs + self.usable(self._repaired[1][: self.size // 2], TXT2KB)
+        real = self._repaired[1] or self.draw(self.grounded_and_given, self.size, epoch - 1, "pairs")
+        return pairs + self.usable(real[: self.size // 2], TXT2KB)
 
     def _unhidden(self, pairs: list[Pair]) -> list[Pair]:
         return [pair for pair in pairs if self.corpus and self.corpus.hidden.isdisjoint(pair.triples)]

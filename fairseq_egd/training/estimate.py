@@ -26,6 +26,8 @@ SHOWN = 20
 FIRMNESS = 10.0, 10.0, 0.3  # of the calibration's first weights; the bias depends most on the KB
 MOST_LEAN = 1.25  # log-odds; however weak the reader, four in five false is not given by default
 NEARLY_COMPLETE = 0.8  # a KB's labels and the reader's own errors do not allow much more
+SPARSE = 0.7  # a completeness below this is not the noise of a young reader
+MUCH_UNSTATED = 0.01  # of the KB's facts
 
 
 def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, Any]:
@@ -61,11 +63,23 @@ def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, An
         "recall": round(recall, 3),
         "f1": round(harmonic_mean([precision, recall]), 3),
         "completeness": completeness,
+        "unstated": round(sum(map(len, corpus.unstated.values())) / len(corpus.kb.facts), 3),
         "rare_relations": sorted(
             (r for r in corpus.kb.usages if texts[r] < RARE),
             key=lambda r: (-corpus.kb.usage(r).heads.total(), r),
         ),
     }
+
+
+def missing_share(estimate: Mapping[str, Any]) -> float:
+    """Of what the texts state, the share that the KB seems to lack; 0 unless that is clearly much."""
+    completeness = estimate["completeness"]
+    return 1 - completeness if completeness < SPARSE and estimate["facts"] >= ENOUGH_FACTS else 0.0
+
+
+def is_incomplete(estimate: Mapping[str, Any]) -> bool:
+    """Whether the KB lacks much of what the texts state, or the texts leave out many of its relations."""
+    return bool(estimate) and (missing_share(estimate) > 0 or estimate.get("unstated", 0) >= MUCH_UNSTATED)
 
 
 def lean(chances: Sequence[float], true: float) -> float:

@@ -70,7 +70,8 @@ class Start:
         first = self._reader_stage(recipe, data)
         if self.only_extract:
             return [first]
-        return [first, *_with_first(self._transformer_stages(recipe, data, 1), only="describe", planned=True)]
+        # A dual round after the generator changes no score of a reader's model, so there is none.
+        return [first, replace(self._transformer_stages(recipe, data, 1)[0], only="describe", planned=True)]
 
     def _reader_stage(self, recipe: str, data: Prepared) -> Stage:
         counts = data.meta["counts"]

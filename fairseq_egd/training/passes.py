@@ -28,7 +28,6 @@ from fairseq_egd.pairing.name_swapping import NameSwapper
 from fairseq_egd.training.decoding import Snapshot, frozen
 from fairseq_egd.training.planned_examples import PlannedExamples
 from fairseq_egd.training.reader_examples import GROWTH, ReaderCorpus
-from fairseq_egd.training.shortlist import shortlist_for
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -45,7 +44,7 @@ class Objective(NamedTuple):
 
     name: str
     direction: str
-    examples: Sequence[Example | Lesson]
+    examples: Any  # as a Term takes them
     mean_reward: float | None = None  # if set, the examples are samples and their weights are rewards
 
 
@@ -136,20 +135,26 @@ class PassSchedule(ABC):
         if len(fitting) < len(examples):
             log.warning(f"left out {len(examples) - len(fitting):,} examples of over {MAX_POSITIONS} tokens")
         # A GPU packs a Transformer's rows, so its batches can be as mixed as the data.
-        packed = all(network.device.type != "cpu" for network in self.model.networks.values())
-        return split_evenly(
-            fitting, count, not packed or any(isinstance(one, Lesson) for one in fitting[:1]), rng
-        )
+        alike = not self.on_gpu or any(isinstance(one, Lesson) for one in fitting[:1])
+        return split_evenly(fitting, count, alike, rng)
 
-    def note_words(self, examples: Sequence[Any], direction: str) -> None:
+    @property
+    def on_gpu(self) -> bool:
+        return all(network.device.type != "cpu" for network in self.model.networks.values())
+
+    def note_words(self, words: Sequence[int]) -> None:
         """Lengthen the shortlist. A generator that has none may have learned any word, and stays so."""
-        if direction == KB2TXT and self.model.shortlist:
-            self.model.shortlist = sorted({*self.model.shortlist, *shortlist_for(examples)})
+        if self.model.shortlist:
+            self.model.shortlist = sorted({*self.model.shortlist, *words})
 
-    def lessons(self, texts: Sequence[Labelled], rng: random.Random, vary: bool = True) -> list[Lesson]:
+    def lessons(
+        self, texts: Sequence[Labelled], rng: random.Random, vary: bool = True, trust: float = 1.0
+    ) -> list[Lesson]:
         assert self.model.reader and self.corpus
         texts = self.corpus.varied(texts, self.pacing.swap_rate, rng) if vary else texts
-        return [lesson for one in texts for lesson in self.corpus.lessons(self.model.reader, one)]
+        return [
+            lesson for one in texts for lesson in self.corpus.lessons(self.model.reader, one, trust=trust)
+        ]
 
     def passages(self, count: int, turn: int) -> list[Labelled]:
         """The reader's part of a pass over `count` texts, of which a passage may hold many."""

@@ -20,11 +20,11 @@ from fairseq_egd.nn.checkpoint import read_checkpoint
 from fairseq_egd.nn.export import export_model
 from fairseq_egd.nn.hardware import best_device
 from fairseq_egd.training.corpora import Sources
-from fairseq_egd.training.estimate import report
+from fairseq_egd.training.estimate import is_incomplete, report
 from fairseq_egd.training.initialisation import Start
 from fairseq_egd.training.phrase_model import write_phrase_model
 from fairseq_egd.training.preparation import prepare
-from fairseq_egd.training.recipes import Stage
+from fairseq_egd.training.recipes import Stage, completing
 from fairseq_egd.training.stages import run_stage
 
 log = logging.getLogger(__name__)
@@ -70,12 +70,14 @@ def train(
                 key += hashlib.file_digest(file, "sha256").hexdigest()
         stages = start.stages(recipe, Prepared(data))
         log.info(f"Training by the {recipe} recipe")
-        for stage in stages:
+        for at, stage in enumerate(stages):
             flags = (extra_flags or {}).get(stage.name, "")
             key = hashlib.sha256(repr((key, stage, flags)).encode()).hexdigest()
             checkpoint = run_stage(
                 stage, flags, data, folder / f"{stage.name}-{key[:12]}", checkpoint, sources.seed
             )
+            if stage.stop_if_incomplete and (stopped := _if_stopped(stage, checkpoint)):
+                stages.insert(at + 1, completing(stopped))
         assert checkpoint
         export_model(checkpoint, out, _described(recipe, stages, bool(start.model), extra_flags or {}))
         if not work:
@@ -83,8 +85,21 @@ def train(
             (folder / LOCK).unlink()
             folder.rmdir()
     log.info(f"Wrote {out}")
-    if estimate := json.loads(read_checkpoint(out)["model"]["egd.training"])["estimate"]:
+    if estimate := _estimate(read_checkpoint(out)):
         log.info(report(estimate))
+
+
+def _if_stopped(stage: Stage, checkpoint: Path) -> Stage | None:
+    """The stage at the size that the user's flags gave it, if it left its other epochs to the dual loop."""
+    contents = read_checkpoint(checkpoint)
+    cfg, next_epoch = contents["cfg"], contents["extra_state"]["train_iterator"]["epoch"]
+    if next_epoch == 2 <= (epochs := cfg["optimization"]["max_epoch"]) and is_incomplete(_estimate(contents)):
+        return replace(stage, max_epoch=epochs, pass_size=cfg["task"]["pass_size"])
+    return None
+
+
+def _estimate(contents: Mapping[str, Any]) -> dict[str, Any]:
+    return json.loads(contents["model"]["egd.training"])["estimate"]
 
 
 def _described(name: str, stages: list[Stage], continued: bool, extra: Mapping[str, str]) -> dict[str, Any]:

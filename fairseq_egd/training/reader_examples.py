@@ -40,6 +40,8 @@ SMALLEST_WINDOW = 96  # tokens
 IMPLIED = 0.15  # a closed relation's value is a label of its own if this share of its texts never name it
 INFLECTED = 0.2  # the share of mentions with another ending than the KB's, from which the language inflects
 MEASURED, WHOLE = 500, 0.98  # a window holds this share of so many passages whole
+ENOUGH_STATED = 20  # facts, from which the texts teach a relation by themselves
+FEW_UNSTATED = 2  # facts; so few may be grounding's misses
 MOST_JOINED = 3  # further texts
 
 
@@ -105,6 +107,20 @@ class ReaderCorpus:
         return {words: dict(names) for words, names in aliases.items()}, inflected > INFLECTED * total
 
     @cached_property
+    def unstated(self) -> dict[str, list[Triple]]:
+        """The KB's facts that no passage states, for relations of which few, and under half, are."""
+        stated, found = {fact for one in self.train for fact in one.facts} | self.hidden, defaultdict(list)
+        counts = Counter(fact.relation for fact in stated)
+        for fact in self.kb.facts:
+            if counts[fact.relation] < ENOUGH_STATED and fact not in stated and fact.head != fact.tail:
+                found[fact.relation].append(fact)
+        return {
+            relation: facts
+            for relation, facts in found.items()
+            if len(facts) > max(FEW_UNSTATED, counts[relation]) and relation not in self.lexicon.flags
+        }
+
+    @cached_property
     def balanced(self) -> list[Labelled]:
         """The passages, fewer of those whose facts many others state too, and more of the rest."""
         uses, rng = Counter(fact for one in self.train for fact in one.facts), random.Random(0)
@@ -126,15 +142,15 @@ class ReaderCorpus:
                     one = self._variation.joined(one, other) if len(one.text + other.text) <= SHORT else one
             texts.append(self._variation.renamed(one, rng) if rng.random() < swap_rate else one)
         room = HARD * sum(len(one.text) for one in drawn)
-        for _ in range(MOST_USES * self._hard.statements * len(drawn) // len(self.train)):
+        for _ in range(MOST_USES * self.hard.statements * len(drawn) // len(self.train)):
             if room <= 0:
                 break
-            texts.append(self._hard.make(rng))
+            texts.append(self.hard.make(rng))
             room -= len(texts[-1].text)
         return [recased(one, rng) if rng.random() < RECASED else one for one in texts]
 
     def lessons(
-        self, reader: Reader, one: Labelled, rewards: Mapping[Triple, float] | None = None
+        self, reader: Reader, one: Labelled, rewards: Mapping[Triple, float] | None = None, trust: float = 1.0
     ) -> Iterator[Lesson]:
         """One for each window. A fact is taught in those that mention both of its ends."""
         numbers = reader.label_numbers
@@ -161,12 +177,13 @@ class ReaderCorpus:
             vouched = [
                 [numbers[relation, ""] for relation in self.kb.entities.get(name, ())] for name in entities
             ]
-            yield Lesson(one.text, window, mentions, stated, vouched, 1.0 if one.complete else DOUBT)
+            lesson = Lesson(one.text, window, mentions, stated, vouched)
+            yield lesson if one.complete else lesson._replace(doubt=DOUBT, trust=trust)
 
     @cached_property
     def _variation(self) -> Variation:
         return Variation(self.train, self.kb)
 
     @cached_property
-    def _hard(self) -> HardExamples:
+    def hard(self) -> HardExamples:
         return HardExamples(self.train, self._variation, self.lexicon, self.language)

@@ -32,6 +32,7 @@ class Stage:
     pairing: Literal["grounded", "pdg"] | None = None
     only: Literal["extract", "describe"] | None = None
     planned: bool = False
+    stop_if_incomplete: bool = False
     extractor: Literal["reader"] | None = None
     encoder: str | None = None
     encoder_depth: float | None = None
@@ -184,9 +185,22 @@ def reader(
         extractor="reader",
         encoder_depth=0.5 if shallow else None,
         layers=3 if scratch else None,
+        stop_if_incomplete=True,
     )
     tokens = min(stage.max_tokens, max(SMALLEST_BATCH, round(passes * size / BYTES_A_TOKEN / FEWEST_UPDATES)))
     return _showing(replace(stage, max_tokens=tokens), max(passes * texts, FEWEST_READ))
+
+
+def completing(stopped: Stage) -> Stage:
+    """The dual loop for a reader alone, in place of the epochs that its first stage left."""
+    return replace(
+        stopped,
+        name="dual",
+        task="dual-egd",
+        max_epoch=stopped.max_epoch - 1,
+        pairing=None,
+        stop_if_incomplete=False,
+    )
 
 
 def affords_larger_encoder(size: int, recipe: str) -> bool:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 
 from fairseq_egd.evaluation.rouge import rouge_l
 from fairseq_egd.evaluation.tokens import tokens
+from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.nn.batching import Tokens
 from fairseq_egd.nn.checkpoint import TXT2KB
 from fairseq_egd.nn.subwords import Subwords
+from fairseq_egd.nn.transformer import MAX_POSITIONS
 from fairseq_egd.training.decoding import Snapshot
 
 
@@ -71,6 +73,30 @@ def rouge(judge: Judge, sources: Sequence[Tokens], samples: Sequence[Tokens]) ->
 
 
 REWARDS: dict[str, Reward] = {"allocated": allocated, "likelihood": likelihood, "rouge": rouge}
+
+
+def worded_alone(judge: Judge, claims: Sequence[tuple[Triple, Labelled]]) -> list[float]:
+    """The paper's reward, for facts that are proposed of passages."""
+    texts = judge.subwords.encode_texts([one.text for _, one in claims])
+    rewards = judge.triple_rewards([([fact], text) for (fact, _), text in zip(claims, texts, strict=True)])
+    return [reward for (reward,) in rewards]
+
+
+def likelihood_gained(judge: Judge, claims: Sequence[tuple[Triple, Labelled]]) -> list[float]:
+    """The nats by which the fact, beside its head's others, makes the passage likelier to the generator."""
+    texts = [
+        tokens[:MAX_POSITIONS] for tokens in judge.subwords.encode_texts([one.text for _, one in claims])
+    ]
+    known = [tuple(other for other in one.facts if other.head == fact.head) for fact, one in claims]
+    more = [(*others, fact) for others, (fact, _) in zip(known, claims, strict=True)]
+    before, after = (
+        judge.frozen.mean_log_probabilities([one[-MAX_POSITIONS:] for one in encoded], texts)
+        for encoded in map(judge.subwords.encode_lists, (known, more))
+    )
+    return [(new - old) * len(text) for old, new, text in zip(before, after, texts, strict=True)]
+
+
+SIEVES = {"allocated": worded_alone, "likelihood": likelihood_gained}
 
 
 def _share(words: Sequence[str], among: set[str]) -> float:

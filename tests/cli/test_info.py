@@ -16,7 +16,7 @@ def test_it_counts_the_kb_and_tells_the_training(egd, sample, sample_model):
     assert info["relations"] == Counter(clean_relation(triple.relation) for triple in triples)
     assert info["kb"]["triples"] == len(triples)
     assert (info["extractor"]["kind"], info["extractor"]["pretrained"]) == ("reader", False)
-    assert list(info["training"]["recipe"]["stages"]) == ["reader", "pretrain", "dual"]
+    assert list(info["training"]["recipe"]["stages"]) == ["reader", "pretrain"]
     assert f"  birth place: {info['relations']['birth place']}\n" in egd("info", sample_model).out
 
 

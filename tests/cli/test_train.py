@@ -58,6 +58,9 @@ def test_a_killed_run_keeps_the_old_model_and_resumes_to_the_same_weights(egd, c
     command, out = [*command, "--from-scratch", "--only", "extract"], tmp_path / "model.pt"
     assert egd(*command).status == 0
     unbroken = out.read_bytes(), weights(out)
+    # So few texts leave out most of the KB's relations' facts, and the dual loop takes over.
+    rounds = [(row["task"], row["round"]) for row in Checkpoint.load(out).history]
+    assert rounds == [("pseudo-pretrain", 1), ("dual-egd", 1), ("dual-egd", 2), ("dual-egd", 3)]
 
     def kill_after_a_checkpoint(*more):
         before = set(tmp_path.glob(".*/reader-*/checkpoint_last.pt"))

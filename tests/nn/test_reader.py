@@ -83,6 +83,13 @@ def test_the_loss_doubts_only_what_the_kb_cannot_vouch_for(reader, monkeypatch):
     negatives = [1, 2, 0.5, 0.5, 1.25, 1.25]
     by_hand = math.log1p(math.exp(-RARE)) + sum(math.log1p(n * math.exp(RARE)) for n in negatives)
     assert reader_loss(reader, [lesson], unchanged).item() == pytest.approx(by_hand, rel=1e-5)
+    # A sparse KB halves them all, and those with Bo again if he is only the reader's guess.
+    monkeypatch.setattr("fairseq_egd.nn.reader_loss._span_loss", lambda text, lessons: (0.0, [[(6, 6)]]))
+    lesson = lesson._replace(mentions=mentions[:2], vouched=[[], []], trust=0.5)
+    by_hand = math.log1p(math.exp(-RARE)) + sum(
+        math.log1p(n * math.exp(RARE)) for n in [0.5, 1] + [0.125] * 4
+    )
+    assert reader_loss(reader, [lesson], unchanged).item() == pytest.approx(by_hand, rel=1e-5)
 
 
 def test_new_labels_leave_the_old_ones_as_they_were(reader):

@@ -94,6 +94,16 @@ def test_both_tasks_train_a_reader_on_a_gpu(train, tmp_path):
     assert weights(last).isfinite().all() and not torch.equal(weights(last, TXT2KB), weights(start, TXT2KB))
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpus_head_start_changes_no_update(train, tmp_path):
+    """A resumed run's first batch has none."""
+    flags = [flag for flag in PRETRAIN if flag != "--cpu"] + ["--dropout", 0, "--save-interval-updates", 2]
+    unbroken = train(tmp_path / "unbroken", *flags)
+    start = unbroken.with_name("checkpoint_1_2.pt")
+    resumed = train(resumed_from(start, tmp_path / "resumed"), *flags)
+    assert (weights(resumed) - weights(unbroken)).norm() < 0.02 * (weights(start) - weights(unbroken)).norm()
+
+
 @pytest.mark.parametrize("updates", [2, 6], ids=["txt2txt", "kb2kb"])
 def test_the_dual_loop_resumes_exactly_in_either_phase(train, dual, updates, tmp_path):
     flags, unbroken = dual
