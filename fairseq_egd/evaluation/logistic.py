@@ -22,14 +22,15 @@ def fit_logistic(rows: Rows, first: Sequence[float]) -> list[float]:
 
 
 def fit_incomplete(
-    rows: Rows, first: Sequence[float], firmness: Sequence[float]
+    rows: Rows, first: Sequence[float], firmness: Sequence[float], known: float | None = None
 ) -> tuple[list[float], float]:
-    """Weights for the chance of being true, and the share of the true that get confirmed.
+    """Weights for the chance of being true, and the share of the true that get confirmed, if not `known`.
 
     However sure the signs, no more than that share is confirmed, so it shows as the curve's ceiling.
     """
     table = _table(rows, first)
-    fits = {float(share): _fit(table, np.array(first), np.array(firmness), share) for share in SHARES}
+    shares = [known] if known else SHARES.tolist()
+    fits = {share: _fit(table, np.array(first), np.array(firmness), share) for share in shares}
     surest = math.ceil(SUREST * table[:, -1].sum())
 
     def cost(share: float) -> float:

@@ -261,7 +261,9 @@ class EGDTask(FairseqTask):
         release_holes()
         checkpoint, scores = self.model.checkpoint, {"loss": 0.0, "round_trip": 0.0}
         if checkpoint.reader and TXT2KB in self.directions:
-            checkpoint.estimate = calibrate_and_estimate(checkpoint.reader, self.corpus)
+            checkpoint.estimate = calibrate_and_estimate(
+                checkpoint.reader, self.corpus, self.schedule.completeness
+            )
             f1 = checkpoint.estimate["f1"]
             scores = {"loss": 1 - f1, "round_trip": f1, "held_out_f1": f1}
         if len(checkpoint.networks) == len(DIRECTIONS):

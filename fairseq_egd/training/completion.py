@@ -45,8 +45,9 @@ class Completion:
         """Each round proposes afresh, so that a mistake need not last."""
         if self._round == number:
             return
-        missing = missing_share(calibrate_and_estimate(self.reader, self.corpus))
-        self._round, self._missing, self._completed = number, missing, {}
+        if not self._round:  # once, as a reader that has learned proposals blurs the estimate
+            self._missing = missing_share(calibrate_and_estimate(self.reader, self.corpus))
+        self._round, self._completed, missing = number, {}, self._missing
         passages = list(dict.fromkeys(self.schedule.passages(self.size, number - 1)))
         lacking = sum(len(one.facts) for one in passages) * missing / (1 - missing)
         if not (count := round(lacking * self.how.proposals * min(1, number / self.how.rounds))):
@@ -60,6 +61,10 @@ class Completion:
         completed = with_proposals(passages, accepted)
         self._completed = {texts[one.passage]: completed[one.passage] for one in accepted}
         log.info(f"the KB seems to lack {missing:.0%} of the texts' facts; {len(accepted):,} are proposed")
+
+    @property
+    def completeness(self) -> float | None:
+        return round(1 - self._missing, 2) if self._missing else None
 
     def lessons(self, rng: random.Random) -> list[Lesson]:
         """A pass for the reader."""

@@ -105,6 +105,10 @@ class DualLoop(PassSchedule):
             return rise_and_fall(min(1.0, (epoch - 1 + (at + 1) / length) / self._rounds))
         return rise_and_fall((at + 1) / length)
 
+    @property
+    def completeness(self) -> float | None:
+        return self._completion.completeness if self._completion else None
+
     def saved(self) -> dict[str, Any]:
         completed = {"completed": self._completion.saved()} if self._completion else {}
         return {"repaired": json.dumps(self._repaired), "sampled": json.dumps(self._sampled), **completed}

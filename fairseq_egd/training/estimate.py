@@ -30,7 +30,9 @@ SPARSE = 0.7  # a completeness below this is not the noise of a young reader
 MUCH_UNSTATED = 0.01  # of the KB's facts
 
 
-def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, Any]:
+def calibrate_and_estimate(
+    reader: Reader, corpus: ReaderCorpus, completeness: float | None = None
+) -> dict[str, Any]:
     """Set the reader's calibration, and say how it does on the facts that no training text states."""
     kb = KBIndex([triple for triple in corpus.kb.facts if triple not in corpus.hidden])
     found = ReaderExtractor(reader, kb, corpus.lexicon).candidates([one.text for one in corpus.held])
@@ -45,7 +47,7 @@ def calibrate_and_estimate(reader: Reader, corpus: ReaderCorpus) -> dict[str, An
         for candidate in some
         if not (fact := _labelled_as(candidate, one)) or fact in corpus.hidden or not enough
     ]
-    weights, completeness = fit_incomplete(rows, Settings().calibration, FIRMNESS)
+    weights, completeness = fit_incomplete(rows, Settings().calibration, FIRMNESS, completeness)
     if enough:
         weights[-1] += lean([confidence(weights, signs) for signs, _ in rows], true / completeness)
     reader.settings.calibration = weights

@@ -87,6 +87,11 @@ class PassSchedule(ABC):
     def rate_factor(self, epoch: int, batch: int) -> float:
         """The share of the peak learning rate to use."""
 
+    @property
+    def completeness(self) -> float | None:
+        """The KB's, if this stage has settled it."""
+        return None
+
     def saved(self) -> dict[str, Any]:
         """What a resumed run could not work out again, because the weights that made it have moved on."""
         return {}
