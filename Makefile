@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 SAMPLE := fairseq_egd/sample
 
@@ -19,11 +19,13 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 # The tested torch goes in first, so that pip does not choose another. TORCH= picks a build of your own.
-TORCH ?= torch==2.13.0
+TORCH ?= torch==2.16.0
 
-.venv/.base: setup.py
+# fairseq is compiled. Left to itself, pip would fetch torch again for that, and optimise code that we never call.
+.venv/.base: pyproject.toml $(wildcard startup/*.py startup/*.pth)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet $(TORCH) cython numpy setuptools
+	CXXFLAGS="-O0 -g0" $(BIN)/pip install --quiet --no-build-isolation --no-deps fairseq-fixed==0.12.3.1
 	$(BIN)/pip install --quiet --editable ".[test]"
 	touch $@
 

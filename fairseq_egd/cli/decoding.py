@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from fairseq_egd.cli.reading import add_reading_options
 from fairseq_egd.errors import UserError, existing_model
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
 
 PROGRESS_SECONDS = 3
 FIRST_BATCH = 32  # texts
@@ -72,7 +71,7 @@ def load_model(
     return EGD.load(args.model, beam=args.beam, exact=args.exact, device=args.device, phrases=phrases)
 
 
-def batches(
+def batches[Item](
     inputs: Iterable[Item],
     size: int,
     files: Sequence[Path | None],
@@ -94,7 +93,7 @@ def batches(
             reported = time.monotonic()
 
 
-def _batches(
+def _batches[Item](
     inputs: Iterable[Item], size: int, largest: int, from_stdin: bool, weight: Callable[[Item], float]
 ) -> Iterator[tuple[list[Item], bool]]:
     batch, held = [], 0.0

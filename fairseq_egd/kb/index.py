@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from typing import TypeVar
 
 from fairseq_egd.kb.triples import Triple
 from fairseq_egd.text.mentions import without_qualifier
@@ -14,8 +13,6 @@ from fairseq_egd.text.values import Amount, as_amount, kind_of
 from fairseq_egd.text.variants import stems
 from fairseq_egd.text.words import Words, words_of
 
-Key = TypeVar("Key")
-Item = TypeVar("Item")
 Pattern = tuple[str | None, str | None, str | None]  # a triple with None for "any"
 
 _LIST = re.compile(r", .* (or|and) ")
@@ -190,7 +187,7 @@ class KBIndex:
         return lengths
 
 
-def _grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+def _grouped[Key, Item](pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
     groups = defaultdict(list)
     for key, item in pairs:
         groups[key].append(item)

@@ -3,16 +3,13 @@
 import functools
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from threadpoolctl import ThreadpoolController
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from fairseq_egd.errors import UserError
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 # All but cuDNN's, which plans anew for every shape.
 ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -44,14 +41,16 @@ def sent(array: Any, device: torch.device) -> torch.Tensor:
     return torch.as_tensor(array).to(device, non_blocking=True)
 
 
-def run_on(device: torch.device, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+def run_on[Job, Result](
+    device: torch.device, work: Callable[[Job], Result], jobs: Sequence[Job]
+) -> list[Result]:
     if device.type == "cpu":
         return run_on_cores(work, jobs)
     with sdpa_kernel(ATTENTION):
         return list(map(work, jobs))
 
 
-def run_on_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+def run_on_cores[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """Run jobs side by side, sharing out torch's threads: small products scale badly within one job.
 
     Even one job gets a thread that ends with it. OpenMP keeps a team for each thread that used it, and a
@@ -68,7 +67,7 @@ def run_on_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Res
         pool.shutdown(cancel_futures=True)
 
 
-def run_apart(work: Callable[[], Result]) -> Result:
+def run_apart[Result](work: Callable[[], Result]) -> Result:
     return run_on_cores(lambda _: work(), [None])[0]
 
 

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import torch
 
@@ -14,8 +13,6 @@ from fairseq_egd.nn.hardware import has_bf16, run_on
 from fairseq_egd.nn.likelihood import token_log_probabilities
 from fairseq_egd.nn.search import Hypothesis, Search, search
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
-
-Result = TypeVar("Result")
 
 # Tokens in one batch, counting each hypothesis: a CPU wants its cache to hold them, a GPU wants few launches.
 CPU_BATCH, GPU_BATCH = 20_000, 500_000
@@ -91,7 +88,7 @@ class Translator:
             GPU_BATCH, memory // 4 // (5 * 2 * shape.layers * shape.width * self.transformer.dtype.itemsize)
         )
 
-    def _in_batches(
+    def _in_batches[Result](
         self, work: Callable[[list[int]], list[Result]], lengths: list[int], cost: int
     ) -> list[Result]:
         """Run `work` on batches of like length, longest first, and return the results in the given order."""

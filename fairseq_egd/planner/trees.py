@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
-
-Label = TypeVar("Label")
-Other = TypeVar("Other")
+from typing import NamedTuple
 
 
 class Item(NamedTuple):
@@ -31,7 +28,7 @@ ROOT = Node("", "root")
 
 
 @dataclass(frozen=True, slots=True)
-class Tree(Generic[Label]):
+class Tree[Label]:
     """A projective tree. Position 0 is the root, whose parent is -1. Search labels nodes with numbers."""
 
     nodes: tuple[Label, ...]
@@ -66,7 +63,7 @@ class Tree(Generic[Label]):
         parents = tuple(moved.get(self.parents[old], -1) for old in moved)
         return Tree(tuple(self.nodes[old] for old in moved), parents)
 
-    def relabelled(self, label: Callable[[Label], Other]) -> "Tree[Other]":
+    def relabelled[Other](self, label: Callable[[Label], Other]) -> "Tree[Other]":
         return Tree(tuple(map(label, self.nodes)), self.parents)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import torch.distributed as distributed
 
@@ -15,8 +15,6 @@ from fairseq_egd.nn.engines import NARROWEST
 from fairseq_egd.nn.search import Search
 from fairseq_egd.nn.transformer import Transformer
 from fairseq_egd.nn.translator import Translator
-
-Result = TypeVar("Result")
 
 # A young model rambles, and here nobody reads to the end.
 GREEDY = Search(length_ratio=2.0, length_extra=24)
@@ -54,7 +52,7 @@ class Snapshot:
         return across_ranks(work, len(sources))
 
 
-def across_ranks(work: Callable[[slice], list[Result]], count: int) -> list[Result]:
+def across_ranks[Result](work: Callable[[slice], list[Result]], count: int) -> list[Result]:
     if not distributed.is_initialized():
         return work(slice(0, count))
     rank, ranks = distributed.get_rank(), distributed.get_world_size()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.writer import Writer
@@ -30,7 +30,6 @@ from fairseq_egd.training.planned_examples import PlannedExamples
 from fairseq_egd.training.reader_examples import GROWTH, ReaderCorpus
 
 log = logging.getLogger(__name__)
-Item = TypeVar("Item")
 
 LARGEST_PASS = 100_000
 PLANNED = 0.9  # of the examples of a planned generator; rewards are reckoned on plain text
@@ -117,7 +116,7 @@ class PassSchedule(ABC):
     def rng(self, *purpose: object) -> random.Random:
         return random.Random(repr((self.pacing.seed, *purpose)))
 
-    def draw(self, items: Sequence[Item], count: int, turn: int, purpose: str) -> list[Item]:
+    def draw[Item](self, items: Sequence[Item], count: int, turn: int, purpose: str) -> list[Item]:
         """The `turn`th `count` items of endless shuffles, so that passes of any size cover all evenly."""
         first, skip = divmod(turn * count, len(items))
         drawn: list[Item] = []

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from math import ceil
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats import prepared
@@ -31,7 +31,6 @@ from fairseq_egd.training.corpora import Corpora, Sources, read_corpora
 from fairseq_egd.training.vocabulary import learn_subwords
 
 log = logging.getLogger(__name__)
-Item = TypeVar("Item")
 
 VALID_SHARE, MOST_VALID = 0.02, 300
 MOST_HIDDEN = 0.1  # of the grounded pairs may be given up to keep the validation lists unseen
@@ -185,7 +184,7 @@ def _pairs(entries: Iterable[Entry], names: Names) -> list[Pair]:
     ]
 
 
-def _hold_out(items: list[Item], sources: Sources, purpose: str) -> tuple[list[Item], list[Item]]:
+def _hold_out[Item](items: list[Item], sources: Sources, purpose: str) -> tuple[list[Item], list[Item]]:
     """Shuffle, and set a little aside. A corpus of one item has to serve as both."""
     items = sources.rng(purpose).sample(items, len(items))
     held = min(MOST_VALID, ceil(VALID_SHARE * len(items)))
