@@ -5,7 +5,7 @@ import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice, starmap
+from itertools import batched, starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -190,13 +190,12 @@ class EGD:
     def describe_all(self, lists: Iterable[TripleList] | Any, *, fast: bool = False) -> Iterator[Description]:
         """One description a list, in order. The lists are taken `batch_size` at a time."""
         entries = self._entries_of(lists) if is_whole_kb(lists) else map(given_entry, lists)
-        while batch := list(islice(entries, self.batch_size)):
+        for batch in batched(entries, self.batch_size):
             yield from self._describing.describe(batch, fast)
 
     def check_all(self, pairs: Iterable[tuple[str, TripleList]]) -> Iterator[Check]:
         """One check for each text with its triples, in order."""
-        given = map(given_pair, pairs)
-        while batch := list(islice(given, self.batch_size)):
+        for batch in batched(map(given_pair, pairs), self.batch_size):
             yield from self._describing.check(batch)
 
     def extract_all(

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -113,22 +114,47 @@ except Exception:
 """
 
 
-@pytest.fixture(scope="session")
-def fairseq(tmp_path_factory):
-    """Run `fairseq-COMMAND` with our plugin as a process. Unless `wait` is set, give a function that waits.
-
-    Each is forked from one that has imported fairseq, which takes longer than most of these runs.
-    """
+def forked(line, streams):
+    """From a process that has imported fairseq, which takes longer than most of these runs."""
     server = multiprocessing.get_context("forkserver")
     server.set_forkserver_preload(["fairseq", "torch._dynamo"])
+    process = server.Process(target=exec, args=(AS_MAIN, {"line": line, "streams": streams}))
+    process.start()
+    return process
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_stages(tmp_path_factory):
+    """The stages of an `egd train` within a test start likewise. One that is a process starts its own."""
+
+    @contextmanager
+    def popen(line, **settings):
+        os.mkfifo(pipe := tmp_path_factory.mktemp("stage") / "pipe")
+        process = forked(line[line.index("-m") + 1 :], [os.devnull, pipe, pipe])
+
+        def wait():
+            process.join()
+            stage.returncode = process.exitcode
+            return stage.returncode
+
+        with pipe.open(encoding="utf-8") as printed:
+            yield (stage := SimpleNamespace(stdout=printed, wait=wait, kill=process.kill))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("fairseq_egd.training.stages.Popen", popen)
+        yield
+
+
+@pytest.fixture(scope="session")
+def fairseq(tmp_path_factory):
+    """Run `fairseq-COMMAND` with our plugin as a process. Without `wait`, give a function that waits."""
 
     def run(command, *arguments, stdin="", wait=True):
         plugin, folder = Path(fairseq_egd.__file__).parent, tmp_path_factory.mktemp("streams")
         line = [f"fairseq_cli.{command}", *map(str, arguments), "--user-dir", str(plugin)]
         streams = [folder / name for name in ("in", "out", "err")]
         streams[0].write_text(stdin, encoding="utf-8")
-        process = server.Process(target=exec, args=(AS_MAIN, {"line": line, "streams": streams}))
-        process.start()
+        process = forked(line, streams)
 
         def finished():
             process.join(300)

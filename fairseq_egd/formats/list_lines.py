@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from itertools import batched
 
 from fairseq_egd.errors import UserError
 from fairseq_egd.formats.rows import entry_from_row, load_json
@@ -24,7 +25,7 @@ def _split(line: str, bar: str) -> Triples | None:
     names.append(fields[-1])
     if not all(name.strip() and " ; " not in name for name in names):
         return None
-    return tuple(Triple(*map(str.strip, names[at : at + 3])) for at in range(0, len(names), 3))
+    return tuple(Triple(*map(str.strip, three)) for three in batched(names, 3))
 
 
 def parse_list(line: str) -> Triples:

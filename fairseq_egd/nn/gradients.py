@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from fairseq_egd.nn.batching import Batch, Packed, collate
 from fairseq_egd.nn.capture import capturing
-from fairseq_egd.nn.hardware import has_bf16, run_on_cores
+from fairseq_egd.nn.hardware import has_bf16, run_on_kept_cores
 from fairseq_egd.nn.likelihood import token_log_probabilities
 from fairseq_egd.nn.reader import DROPOUT, Reader
 from fairseq_egd.nn.reader_loss import reader_loss
@@ -104,7 +104,7 @@ def accumulate_gradients(terms: Sequence[Term], dropout: float, seed: int) -> li
         return loss_and_gradient(term.learner, collate(examples, packed=False), term.smoothing, drop)
 
     losses = [torch.zeros(()) for _ in terms]
-    for (at, _), (loss, gradient) in zip(jobs, run_on_cores(work, jobs), strict=True):
+    for (at, _), (loss, gradient) in zip(jobs, run_on_kept_cores(work, jobs), strict=True):
         losses[at] += loss
         terms[at].learner.add_gradient(gradient, terms[at].scale)
     return losses

@@ -1,5 +1,6 @@
 """What the machine offers: its device, its fast number format and its cores."""
 
+import ctypes
 import functools
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -59,16 +60,30 @@ def run_on_cores[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]
     threads = torch.get_num_threads()
     if threads == 1 or not jobs:
         return list(map(work, jobs))
-    workers = min(threads, len(jobs))
-    pool = ThreadPoolExecutor(workers, initializer=_limit, initargs=(_openmp(), threads // workers))
+    pool = _pool(min(threads, len(jobs)), threads)
     try:
         return list(pool.map(work, jobs))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+def run_on_kept_cores[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """For training, which has its process to itself. A new thread for each step would start cold."""
+    threads = torch.get_num_threads()
+    if (workers := min(threads, len(jobs))) <= 1:
+        return list(map(work, jobs))
+    return list(_kept_pool(workers, threads).map(work, jobs))
+
+
 def run_apart[Result](work: Callable[[], Result]) -> Result:
     return run_on_cores(lambda _: work(), [None])[0]
+
+
+def _pool(workers: int, threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(workers, initializer=_limit, initargs=(_openmp(), threads // workers))
+
+
+_kept_pool = functools.cache(_pool)
 
 
 @functools.cache
@@ -80,3 +95,5 @@ def _limit(openmp: ThreadpoolController, threads: int) -> None:
     """For this thread only, where `torch.set_num_threads` would reach the host's new threads too."""
     torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
     openmp.limit(limits=threads)
+    if torch.backends.mkl.is_available():  # torch's own MKL keeps a count apart, once a host has set one
+        ctypes.CDLL(torch._C.__file__).MKL_Set_Num_Threads_Local(threads)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, compress, groupby
+from itertools import accumulate, batched, compress, groupby
 from math import ceil
 
 from fairseq_egd.kb.grouping import connected_groups
@@ -17,13 +17,13 @@ BATCH = 20_000  # encoded at a time, to bound memory
 
 
 def texts_fit(texts: Sequence[str], subwords: Subwords) -> Iterator[bool]:
-    for at in range(0, len(texts), BATCH):
-        yield from (len(tokens) <= MAX_TOKENS for tokens in subwords.encode_texts(texts[at : at + BATCH]))
+    for some in batched(texts, BATCH):
+        yield from (len(tokens) <= MAX_TOKENS for tokens in subwords.encode_texts(some))
 
 
 def lists_fit(lists: Sequence[Triples], subwords: Subwords) -> Iterator[bool]:
-    for at in range(0, len(lists), BATCH):
-        yield from (len(tokens) <= MAX_TOKENS for tokens in subwords.encode_lists(lists[at : at + BATCH]))
+    for some in batched(lists, BATCH):
+        yield from (len(tokens) <= MAX_TOKENS for tokens in subwords.encode_lists(some))
 
 
 def fit_texts(texts: Sequence[str], subwords: Subwords, language: str, split: Counter[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from itertools import batched
 
 import torch
 
@@ -47,7 +48,7 @@ class Translator:
         """Hypotheses for each source, best first."""
         if how.sampling:
             drawn = self._search([source for source in sources for _ in range(how.beam)], how, 1, seed)
-            groups = (drawn[start : start + how.beam] for start in range(0, len(drawn), how.beam))
+            groups = batched(drawn, how.beam)
             return [sorted((only for (only,) in group), key=lambda found: -found.score) for group in groups]
         keys = [tuple(source) for source in sources]
         distinct = list(dict.fromkeys(keys))

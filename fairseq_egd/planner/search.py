@@ -55,7 +55,7 @@ class Search:
             at = scores.argmax()
             scores[at] = -np.inf
             source = int(starts.searchsorted(at, side="right")) - 1
-            if (tree := self._found(source, at - starts[source]).tree) not in seen:
+            if (tree := self._found(source, int(at - starts[source])).tree) not in seen:
                 seen.add(tree)
                 yield tree
         yield BARE_ROOT

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from fairseq_egd.planner.trees import Label, Tree
+from fairseq_egd.planner.trees import Tree
 
 
-def common_subtree(first: Tree[Label], second: Tree[Label]) -> list[tuple[int, int]]:
+def common_subtree[Label](first: Tree[Label], second: Tree[Label]) -> list[tuple[int, int]]:
     """The matching positions, from the roots down."""
     trees, children, matches = (first, second), (first.children(), second.children()), [(0, 0)]
     for parents in matches:
@@ -20,7 +20,9 @@ def common_subtree(first: Tree[Label], second: Tree[Label]) -> list[tuple[int, i
     return matches
 
 
-def differing_subtrees(first: Tree[Label], second: Tree[Label]) -> list[tuple[Tree[Label], Tree[Label]]]:
+def differing_subtrees[Label](
+    first: Tree[Label], second: Tree[Label]
+) -> list[tuple[Tree[Label], Tree[Label]]]:
     """Ever larger pairs of subtrees. The last pair is the trees themselves."""
     matches = common_subtree(first, second)
     steps = min(len(first), len(second)) - len(matches)
@@ -30,7 +32,7 @@ def differing_subtrees(first: Tree[Label], second: Tree[Label]) -> list[tuple[Tr
     return list(zip(_growing(first, in_first, steps), _growing(second, in_second, steps), strict=True))
 
 
-def _growing(tree: Tree[Label], start: Sequence[int], steps: int) -> Iterator[Tree[Label]]:
+def _growing[Label](tree: Tree[Label], start: Sequence[int], steps: int) -> Iterator[Tree[Label]]:
     kept = list(start)
     remaining = sorted((at for at in range(len(tree)) if at not in kept), key=tree.depths().__getitem__)
     for group in np.array_split(remaining, steps):

@@ -1,6 +1,7 @@
 """What the tasks hand fairseq in place of its own data sets."""
 
 from collections.abc import Sequence
+from itertools import batched
 from typing import Any
 
 import torch
@@ -52,7 +53,7 @@ class Inputs(FairseqDataset):
 def in_order(
     dataset: Slots | Inputs, size: int, epoch: int = 1, shards: int = 1, shard: int = 0
 ) -> EpochBatchIterator:
-    batches = [list(range(start, min(start + size, len(dataset)))) for start in range(0, len(dataset), size)]
+    batches = list(map(list, batched(range(len(dataset)), size)))
     return EpochBatchIterator(
         dataset,
         dataset.collater,

@@ -3,9 +3,9 @@
 import json
 import logging
 import shlex
-import subprocess
 import sys
 from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
 
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
@@ -36,10 +36,10 @@ def run_stage(stage: Stage, flags: str, data: Path, folder: Path, start: Path | 
     record, line = folder / "train.log", ""
     shape = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
     with (
-        subprocess.Popen(
+        Popen(
             [sys.executable, "-P", "-X", "utf8", "-m", "fairseq_cli.train", *arguments],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stdout=PIPE,
+            stderr=STDOUT,
             encoding="utf-8",
             errors="replace",
             preexec_fn=end_with_parent,

@@ -94,7 +94,7 @@ def test_a_full_disk_leaves_the_old_model(sample_model, tmp_path):
 
 
 def test_a_diverging_run_stops_with_advice(egd, command):
-    done = egd(*command, "--from-scratch", f"--pretrain-flags={BRIEF} --lr 1e30")
+    done = egd(*command, "--from-scratch", "--extractor", "seq2seq", f"--pretrain-flags={BRIEF} --lr 1e30")
     assert done.status == 2
     assert "Lower --lr" in done.err.splitlines()[-1]
 
