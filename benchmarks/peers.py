@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 
 import fairseq_egd
+from fairseq_egd.nn import process
 from fairseq_egd.nn.transformer import MAX_POSITIONS, Transformer
 
 PLUGIN = Path(fairseq_egd.__file__).parent
@@ -18,10 +19,10 @@ GPU = torch.cuda.is_available()
 QUIET = "--disable-validation --log-format json --log-interval 100000 --distributed-world-size 1"
 
 # Both sides start this way, with our settings for `malloc` and cuDNN, which help stock fairseq as much.
+# They are read by path, as fairseq would skip a plugin that is already imported.
 LAUNCHER = """
-import argparse, sys, torch
-from fairseq_egd.nn.process import tune_for_training
-tune_for_training()
+import argparse, runpy, torch
+runpy.run_path({settings!r})["tune_for_training"]()
 torch.serialization.add_safe_globals([argparse.Namespace])
 from fairseq_cli.{command} import cli_main
 for _ in range({repeats}):
@@ -32,7 +33,8 @@ for _ in range({repeats}):
 def fairseq(command: str, flags: str, repeats: int = 1) -> list[tuple[float, str]]:
     """Each line that `fairseq-COMMAND` prints, with the seconds since it was started."""
     began = time.perf_counter()
-    line = [sys.executable, "-u", "-c", LAUNCHER.format(command=command, repeats=repeats), *flags.split()]
+    launcher = LAUNCHER.format(settings=process.__file__, command=command, repeats=repeats)
+    line = [sys.executable, "-u", "-c", launcher, *flags.split()]
     environment = os.environ | {"LOGLEVEL": "INFO"}
     with subprocess.Popen(
         line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
