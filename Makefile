@@ -2,7 +2,7 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 SAMPLE := fairseq_egd/sample
 
-.PHONY: demo test dev lint
+.PHONY: demo test dev lint peers
 
 demo: .venv/.base
 	$(BIN)/egd train --kb $(SAMPLE)/kb.jsonl --text $(SAMPLE)/texts.txt --recipe quick --from-scratch --out demo/model.pt
@@ -13,6 +13,9 @@ test: .venv/.base
 
 dev: .venv/.dev
 
+peers: .venv/.dev
+	$(BIN)/pip install --quiet --force-reinstall $(FAIRSEQ)
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -21,11 +24,13 @@ lint: .venv/.dev
 # The tested torch goes in first, so that pip does not choose another. TORCH= picks a build of your own.
 TORCH ?= torch==2.16.0
 
-# fairseq is compiled. Left to itself, pip would fetch torch again for that, and optimise code that we never call.
+FAIRSEQ := --no-build-isolation --no-cache-dir --no-deps fairseq-fixed==0.12.3.1
+
+# READTHEDOCS is fairseq's switch for leaving out its compiled parts, which take minutes and which we never call.
 .venv/.base: pyproject.toml $(wildcard startup/*.py startup/*.pth)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet $(TORCH) cython numpy setuptools
-	CXXFLAGS="-O0 -g0" $(BIN)/pip install --quiet --no-build-isolation --no-deps fairseq-fixed==0.12.3.1
+	READTHEDOCS=1 $(BIN)/pip install --quiet $(FAIRSEQ)
 	$(BIN)/pip install --quiet --editable ".[test]"
 	touch $@
 

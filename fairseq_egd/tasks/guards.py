@@ -7,7 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from fairseq import checkpoint_utils
+from fairseq import checkpoint_utils, scoring
 from fairseq.checkpoint_utils import load_checkpoint_to_cpu, torch_persistent_save
 from fairseq.file_io import PathManager
 
@@ -23,6 +23,7 @@ def install() -> None:
     # fairseq writes the numbered checkpoint safely, then copies it straight over checkpoint_last.pt.
     PathManager.copy = staticmethod(_copy_whole)
     checkpoint_utils.torch_persistent_save, checkpoint_utils.load_checkpoint_to_cpu = _save, _load
+    scoring.build_scorer = lambda *_: None  # we give it no references, and it would need compiled code
     sys.excepthook = _one_line
     tune_process()
 
