@@ -1,7 +1,7 @@
 """Cutting a text into the encoder's tokens, each with its place, and a long text into windows."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,8 @@ import tokenizers
 from tokenizers import models, normalizers, pre_tokenizers, processors
 
 from fairseq_egd.text.languages import primary
-from fairseq_egd.text.sentences import split_sentences
+from fairseq_egd.text.mentions import Span
+from fairseq_egd.text.sentences import full_stop_for, split_sentences
 from fairseq_egd.text.variants import ADDED
 from fairseq_egd.text.words import splits_word
 
@@ -97,7 +98,8 @@ class Tokenizer:
         return self._inner.get_vocab_size()
 
     def cut(self, text: str) -> Pieces:
-        spaced = _SPACE.sub(" ", text)
+        sentences = split_sentences(text, self.language)
+        spaced = _with_headings_closed(text, sentences)
         encoded, rows = self._inner.encode(spaced, add_special_tokens=False), []
         for token, (start, end) in zip(encoded.ids, encoded.offsets, strict=True):
             if written := spaced[start:end].lstrip():
@@ -107,15 +109,23 @@ class Tokenizer:
                     + 2 * _kind(written, text[start + 1 : start + 2])
                     + (not spaced[start - 1 : start].strip())
                 )
-                rows.append(
-                    (token, shape, start, end, not splits_word(text, start), not splits_word(text, end))
-                )
+                edges = (not (text[start] in "\r\n" or splits_word(text, at)) for at in (start, end))
+                rows.append((token, shape, start, end, *edges))
         tokens, shapes, starts, ends, opens, closes = np.array(rows, np.int64).reshape(-1, 6).T
         # Several tokens may spell one character.
         opens[1:] &= starts[1:] != starts[:-1]
         closes[:-1] &= ends[1:] != ends[:-1]
-        openings = [start for start, _ in split_sentences(text, self.language)]
+        openings = [start for start, _ in sentences]
         return Pieces(tokens, shapes, starts, ends, opens, closes, np.searchsorted(openings, starts, "right"))
+
+
+def _with_headings_closed(text: str, sentences: Sequence[Span]) -> str:
+    """All space is alike to an encoder, so a full stop takes the place of the line break after a heading."""
+    letters = list(_SPACE.sub(" ", text))
+    for start, end in sentences[:-1]:
+        if text[end] in "\r\n":
+            letters[end] = full_stop_for(text[start:end]) or " "
+    return "".join(letters)
 
 
 def _kind(written: str, second: str) -> int:

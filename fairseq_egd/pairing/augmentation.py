@@ -5,20 +5,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from fairseq_egd.kb.index import TYPICAL, KBIndex
-from fairseq_egd.kb.labelled import Labelled, Part
+from fairseq_egd.kb.labelled import Labelled, Named, Part
 from fairseq_egd.pairing.invented_names import Inventors
 from fairseq_egd.pairing.value_swapping import redraw_digits
 from fairseq_egd.text.dates import YEAR
 from fairseq_egd.text.mentions import Likeness, likeness, without_qualifier
 from fairseq_egd.text.sentences import space_after
 from fairseq_egd.text.values import is_value
-from fairseq_egd.text.words import is_unspaced
+from fairseq_egd.text.words import is_unspaced, written_words
 
 Role = tuple[str, bool]  # a relation, and whether it is the head's side
 
 RENAMED = 0.6  # of the entities of a text that is renamed
 INVENTED = 0.3  # of the new names; the others play the same role in some other text
 ABBREVIATED = 0.2  # of the invented names
+HEADING_WORDS = 3  # at most
 
 
 class Variation:
@@ -76,6 +77,17 @@ class Variation:
         facts = tuple(dict.fromkeys(first.facts + second.facts))
         both = Labelled("", (), facts, first.complete and second.complete)
         return both.reworded([*first.parts(), space_after(first.text), *second.parts()])
+
+    def headed(self, one: Labelled, other: Labelled, rng: random.Random) -> Labelled:
+        """Under a heading that states nothing: its first name, a new one, or a few of the other's words."""
+        words = written_words(" ".join(part for part in other.parts() if isinstance(part, str)))
+        start = rng.randrange(len(words) or 1)
+        topic = " ".join(words[start : start + rng.randint(1, HEADING_WORDS)])
+        headings: list[Part] = [topic.capitalize(), topic.title()]
+        for mention in one.mentions[:1]:
+            new = self._inventors.for_name(one.written(mention)).name(rng)
+            headings += Named(one.written(mention), mention.entity), Named(new, f"\0{new}"), new.capitalize()
+        return one.reworded([rng.choice(headings), "\n\n", *one.parts()])
 
 
 def recased(one: Labelled, rng: random.Random) -> Labelled:

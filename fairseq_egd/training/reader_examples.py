@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 DOUBT = 0.3  # the weight of a negative that the KB cannot vouch for
 HARD = 0.25  # characters of hard examples for each of real text
 MOST_USES = 3  # of one statement for hard examples, each time that the corpus is gone through
-JOINED, RECASED = 0.1, 0.03  # of the texts
+JOINED, HEADED, RECASED = 0.1, 0.06, 0.03  # of the texts
 GROWTH = 1.4  # of the tokens, by joining and by hard examples
 REDUNDANCY = 0.5  # a fact that n passages state is shown n to the power of 1 minus this times
 SHORT = 400  # characters; texts are joined up to this length
@@ -147,6 +147,9 @@ class ReaderCorpus:
                 break
             texts.append(self.hard.make(rng))
             room -= len(texts[-1].text)
+        for at, one in enumerate(texts):
+            if rng.random() < HEADED:
+                texts[at] = self._variation.headed(one, rng.choice(self.train), rng)
         return [recased(one, rng) if rng.random() < RECASED else one for one in texts]
 
     def lessons(

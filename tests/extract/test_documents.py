@@ -71,6 +71,13 @@ def test_only_what_the_text_asserts_is_given(model):
     assert len(wrong) <= 2, wrong
 
 
+@pytest.mark.parametrize("heading", ["Our crew\n\n", "# About us\n", "Ines Brandt\r\n\r\n"])
+def test_a_heading_does_not_change_what_is_read_under_it(model, heading):
+    text = "Ines Brandt, a sailor, comes from Kelby."
+    assert len(found := model.extract(text).triples) == 2
+    assert set(model.extract(heading + text).triples) == set(found)
+
+
 def test_a_folder_gives_a_row_a_sentence_and_points_at_other_rows(egd, sample_model, tmp_path):
     (tmp_path / "a.md").write_text("Hanno Pirk is a\nsailor. He was born in 1931.\n")
     (tmp_path / "b.txt").write_text("He was born in 1950.")
