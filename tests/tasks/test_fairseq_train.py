@@ -111,6 +111,16 @@ def test_the_dual_loop_resumes_exactly_in_either_phase(train, dual, updates, tmp
     assert torch.equal(weights(train(folder, *flags)), weights(unbroken))
 
 
+def test_a_reader_alone_resumes_exactly_and_leaves_the_generator(train, pretrained, tmp_path):
+    start = pretrained(*READER)
+    flags = [*DUAL, "--only", "extract", "--arle-weight", 0, "--finetune-from-model", start]
+    unbroken = train(tmp_path / "a", *flags, "--save-interval-updates", 2)
+    resumed = train(resumed_from(unbroken.with_name("checkpoint_1_2.pt"), tmp_path / "b"), *flags)
+    assert torch.equal(weights(resumed), weights(unbroken))
+    moved = [not torch.equal(weights(start, one), weights(unbroken, one)) for one in (KB2TXT, TXT2KB)]
+    assert moved == [False, True]
+
+
 def test_only_one_model_moves_in_a_phase(dual):
     names = ["checkpoint_1_4.pt", "checkpoint1.pt", "checkpoint_2_12.pt", "checkpoint2.pt"]
     ends = [dual[0][-1], *map(dual[1].with_name, names)]
@@ -167,7 +177,7 @@ def test_two_ranks_stay_equal_and_resume(fairseq, toy_data, pretrained, task, ex
             "--save-dir",
             folder,
             "--save-interval-updates",
-            1,
+            2,
         ]
         flags += ["--distributed-world-size", 2, "--distributed-no-spawn", "--distributed-backend", "gloo"]
         flags += ["--distributed-init-method", f"file://{folder}.meeting", "--batch-size", 8]
