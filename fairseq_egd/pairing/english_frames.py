@@ -70,7 +70,8 @@ UNRELATED = _split(
     |took a picture of|has never heard of|was mentioned after|is spelled like|looked for|and|or
     |complained about|lost a bet with|slept in|walked past|gave a talk on|was seen with|is popular with
     |sat next to|counted to|bet on|ordered|cleaned|borrowed|caught a cold in|left an umbrella in
-    |made a joke about|hid from"""
+    |made a joke about|hid from|has visited|has seen|has phoned|has thanked|has praised|has read about
+    |had mentioned|had avoided"""
 )
 _SMALL = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
 seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety""".split()  # noqa: SIM905
