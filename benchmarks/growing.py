@@ -35,8 +35,9 @@ def run_decisions(args: argparse.Namespace) -> None:
     print(
         json.dumps({"proposed": len(facts), "accepted": sum(row["decision"] == "accepted" for row in rows)})
     )
+    brief = f"--pass-size {args.pass_size} --validate-interval 4"  # after the last epoch only
     corpora = ["--kb", args.out / "kb.jsonl", "--text", args.out / "texts.txt", "--only", "extract"]
-    corpora += ["--from", args.out / "model.pt", f"--reader-flags=--pass-size {args.pass_size}"]
+    corpora += ["--from", args.out / "model.pt", f"--reader-flags={brief}"]
     for name, flags in (
         ("model", None),
         ("decided", ["--decisions", args.out / "decisions.jsonl"]),
