@@ -59,8 +59,9 @@ def run(args: argparse.Namespace, keep: float, pool: ThreadPoolExecutor) -> None
     def row(variant: str, seed: int, first: Path | None) -> None:
         name = f"{variant}-{seed}"
         if variant in LOOPS:
-            flags = f"{LOOPS[variant]} --arle-weight 0 --validate-interval {reader.max_epoch}"
-            checkpoint = trained(name, completing(reader), flags, first, seed)
+            loop = completing(reader)
+            flags = f"{LOOPS[variant]} --arle-weight 0 --validate-interval {loop.max_epoch}"
+            checkpoint = trained(name, loop, flags, first, seed)
         else:
             checkpoint = trained(name, reader, "", None, seed)
             if args.describe:
