@@ -6,7 +6,7 @@ import random
 import pytest
 
 from fairseq_egd.evaluation.logistic import fit_incomplete
-from fairseq_egd.training.estimate import FIRMNESS, MOST_LEAN, lean, report
+from fairseq_egd.training.estimate import FIRMNESS, MOST_LEAN, is_incomplete, lean, report
 
 
 @pytest.mark.parametrize("share", [1.0, 0.5, 0.2])
@@ -19,6 +19,20 @@ def test_the_fit_finds_the_kbs_share_and_the_true_curve(share):
     (slope, _, bias), found = fit_incomplete(rows, [1.0, 1.0, 0.0], FIRMNESS)
     assert found == pytest.approx(share, abs=0.05)
     assert (slope, bias) == pytest.approx((0.7, 1), abs=0.25)
+
+
+@pytest.mark.parametrize(
+    ("completeness", "facts", "unstated", "runs"),
+    [
+        (1.0, 100, 0, False),
+        (0.4, 100, 0, False),
+        (0.2, 100, 0, True),
+        (0.2, 5, 0, False),
+        (1.0, 100, 0.05, True),
+    ],
+)
+def test_the_loop_takes_over_only_where_much_is_surely_lacking(completeness, facts, unstated, runs):
+    assert is_incomplete({"completeness": completeness, "facts": facts, "unstated": unstated}) == runs
 
 
 def test_without_rows_nothing_moves():
