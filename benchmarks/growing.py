@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 from real_text import redocred, scores
 
 from fairseq_egd import EGD
+from fairseq_egd.training.recipes import FEWEST_EPOCHS
 
 EGD_COMMAND = [sys.executable, "-m", "fairseq_egd"]
 
@@ -35,7 +36,7 @@ def run_decisions(args: argparse.Namespace) -> None:
     print(
         json.dumps({"proposed": len(facts), "accepted": sum(row["decision"] == "accepted" for row in rows)})
     )
-    brief = f"--pass-size {args.pass_size} --validate-interval 4"  # after the last epoch only
+    brief = f"--pass-size {args.pass_size} --validate-interval {FEWEST_EPOCHS}"  # after the last epoch only
     corpora = ["--kb", args.out / "kb.jsonl", "--text", args.out / "texts.txt", "--only", "extract"]
     corpora += ["--from", args.out / "model.pt", f"--reader-flags={brief}"]
     for name, flags in (
