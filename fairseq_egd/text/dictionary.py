@@ -33,5 +33,10 @@ def _part(name: str) -> Any:
     """Imported under another name, as the package itself would import spaCy, which takes seconds."""
     package = importlib.machinery.ModuleSpec(ALIAS, None, is_package=True)
     package.submodule_search_locations = importlib.util.find_spec("lemminflect").submodule_search_locations  # type: ignore[union-attr]
-    sys.modules.setdefault(ALIAS, importlib.util.module_from_spec(package))
-    return getattr(importlib.import_module(f"{ALIAS}.core.{name}"), name)()
+    alias = sys.modules.setdefault(ALIAS, importlib.util.module_from_spec(package))
+    standing_in = sys.modules.setdefault("lemminflect", alias) is alias  # one module imports it by name
+    try:
+        return getattr(importlib.import_module(f"{ALIAS}.core.{name}"), name)()
+    finally:
+        if standing_in:
+            del sys.modules["lemminflect"]
