@@ -26,6 +26,7 @@ from fairseq_egd.evaluation.bleu import bleu
 from fairseq_egd.kb.triples import Triple
 
 SURE = 0.9
+OWN_FACTS = 2000  # about as many as the training rows that are read again state
 
 
 class Row(NamedTuple):
@@ -111,8 +112,18 @@ def scores(
             for side in (triples, row.triples)
         )
         right, given, true = right + len(said & stated), given + len(said), true + len(stated)
-    figures = {"precision": right / max(1, given), "recall": right / true, "f1": 2 * right / (given + true)}
+    figures = {
+        "precision": right / max(1, given),
+        "recall": right / max(1, true),
+        "f1": 2 * right / max(1, given + true),
+    }
     return {name: round(figure, 3) for name, figure in figures.items()}
+
+
+def own_scores(model: EGD, learned: Sequence[Row], known: Sequence[Triple]) -> dict[str, float]:
+    """Of the facts that the training texts state and the training KB lacks, as `egd grow` would seek them."""
+    rows = learned[:: max(1, round(sum(len(row.triples) for row in learned) / OWN_FACTS))]
+    return scores(rows, [one.triples for one in model.extract_all(row.text for row in rows)], known)
 
 
 def described(model: EGD, rows: Sequence[Row], out: Path) -> dict[str, float]:
@@ -169,6 +180,8 @@ def main() -> None:
         "new": scores(scored, triples, kb),
         "sure": scores(scored, sure),
     }
+    if args.keep < 1:
+        figures["own"] = own_scores(model, learned, share_of(kb, args.keep))
     figures |= {"estimated_f1": model.estimate.get("f1"), "texts_a_second": speed}
     if args.describe:
         figures |= described(model, scored, args.out / "descriptions.jsonl")

@@ -5,6 +5,7 @@
     python benchmarks/sparse_kb.py plot OUT/*.jsonl FIGURE.svg
 
 The data and the measure are those of real_text.py, and F1 counts only facts outside the whole training KB.
+`own` is the same for the facts that were left out of the KB, in the texts that the model learned from.
 Every variant shows the reader as many passages. Those with the loop share their first epoch, and their
 generator. Each row is added to OUT/NAME-SPLIT.jsonl, and finished stages are not run again.
 """
@@ -18,7 +19,7 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean
 
-from real_text import DATA_SETS, described, scores, share_of, write_corpora
+from real_text import DATA_SETS, described, own_scores, scores, share_of, write_corpora
 
 from fairseq_egd import EGD
 from fairseq_egd.formats.prepared import META, Prepared
@@ -30,10 +31,10 @@ from fairseq_egd.training.stages import run_stage
 
 # Flags of the loop. The last two need the generator.
 LOOPS = {
-    "doubt-only": "--proposals 0",
     "loop": "",
-    "allocated": "--proposal-reward allocated",
-    "likelihood": "--proposal-reward likelihood",
+    "proposals": "--proposals 0.4",
+    "allocated": "--proposals 0.4 --proposal-reward allocated",
+    "likelihood": "--proposals 0.4 --proposal-reward likelihood",
 }
 VARIANTS = ["no-loop", *LOOPS]
 
@@ -74,6 +75,7 @@ def run(args: argparse.Namespace, keep: float, pool: ThreadPoolExecutor) -> None
             "variant": variant,
             "seed": seed,
             **scores(scored, found, kb),
+            "own": own_scores(model, learned, share_of(kb, keep)),
         }
         if args.describe:
             figures |= described(model, scored, folder / name / "descriptions.jsonl")

@@ -16,6 +16,7 @@ from fairseq_egd.text.mentions import Likeness
 
 GUESSES, GUESSED = 6, -1.5  # how many unlabelled spans join the mentions, and from what log-odds
 SHORT_FORM = 2.0  # the weight of telling whose a short form is, as there are few
+SPAN_POWER = 6  # of the trust, for an unmarked span: a sparse KB lacks most names
 
 Cell = tuple[int, int, int]  # head entity, tail entity, label
 
@@ -29,6 +30,7 @@ class Lesson(NamedTuple):
     doubt: float = 1.0  # the weight of every other negative
     judged: Sequence[Cell] | None = None  # if given, no other fact counts for or against
     trust: float = 1.0  # scales every negative, as in a sparse KB, and twice those with a name that it lacks
+    lacking: float = 0.0  # how many of its negatives are expected to be facts that the KB lacks
 
     @property
     def source(self) -> np.ndarray:
@@ -68,6 +70,7 @@ def reader_loss(reader: Reader, lessons: Sequence[Lesson], drop: Transform, rewa
     loss = (weights * wanted * F.softplus(-pooled)).sum()
     if rewarded:
         return loss
+    weights = _sparing(weights, pooled.detach().masked_fill(wanted > 0, IMPOSSIBLE), lessons)
     # A pair's other labels vie together against its threshold, so that a KB of many relations drowns no fact.
     loss = loss + (weights * (1 - wanted) * pooled.exp()).sum(-1).log1p().sum()
     return loss + span_loss + _coreference_loss(scores[..., 0], alike, owner, lessons)
@@ -81,6 +84,20 @@ def pool(scores: Tensor, owner: Tensor, entities: int) -> Tensor:
         return (members[:, None] @ odds + 1e-20).log()
 
 
+def _sparing(weights: Tensor, scores: Tensor, lessons: Sequence[Lesson]) -> Tensor:
+    """The weights, less those of the likeliest negatives: as many as the batch should have true ones.
+
+    The reader would otherwise learn by heart that the very facts which the KB lacks are not there.
+    """
+    if not (count := round(sum(lesson.lacking for lesson in lessons))):
+        return weights
+    sure = sent(np.array([not lesson.lacking for lesson in lessons]), weights.device)[:, None, None, None]
+    ranked = scores.masked_fill((weights == 0) | sure, IMPOSSIBLE).flatten()
+    top, places = ranked.topk(min(count, len(ranked)))
+    spared = torch.zeros_like(ranked, dtype=torch.bool).scatter_(0, places, top > IMPOSSIBLE)
+    return weights.masked_fill(spared.view_as(weights), 0)
+
+
 def _span_loss(text: Encoded, lessons: Sequence[Lesson]) -> tuple[Tensor, list[list[TokenSpan]]]:
     """Also gives the reader's own guesses at names that the labels lack."""
     wanted, touching = np.zeros((2, *text.spans.shape), np.float32)
@@ -92,8 +109,8 @@ def _span_loss(text: Encoded, lessons: Sequence[Lesson]) -> tuple[Tensor, list[l
                 max(0, first - WIDEST) : last + 1
             ]
     # A span that cuts a known mention is surely none. Any other may be a name that the KB lacks.
-    doubts = np.array([lesson.doubt * lesson.trust**2 for lesson in lessons], np.float32)[:, None, None]
-    weights = np.where(touching > 0, 1 + wanted, doubts)
+    doubts = np.array([lesson.doubt * lesson.trust**SPAN_POWER for lesson in lessons], np.float32)
+    weights = np.where(touching > 0, 1 + wanted, doubts[:, None, None])
     scores = text.spans.detach().cpu().numpy()
     weights[scores < IMPOSSIBLE / 2] = 0
     # A verdict on a fact says nothing of names, and known ones alone would teach that every span is one.

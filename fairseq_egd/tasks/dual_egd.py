@@ -62,6 +62,8 @@ class DualTask(EGDTask):
         repairing = model.grounded if cfg.dual_pairs == "auto" else cfg.dual_pairs == "repaired"
         if min(cfg.proposals, cfg.worded) < 0:
             raise UserError("--proposals and --worded cannot be negative")
+        if cfg.proposal_reward != "none" and not cfg.proposals:
+            raise UserError("--proposal-reward has nothing to sift; give --proposals, such as 0.4")
         both = len(model.networks) == len(DIRECTIONS)
         if not both and not (model.reader and repairing and cfg.proposal_reward == "none"):
             raise UserError("with --only, this loop needs the other network too; give --finetune-from-model")

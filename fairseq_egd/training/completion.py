@@ -21,13 +21,13 @@ from fairseq_egd.training.unstated import Wordings
 
 log = logging.getLogger(__name__)
 
-TRUST = 1.5  # a negative counts by the KB's completeness to this power; chosen on GenWiki's dev split
+TRUST = 0.5  # a negative counts by the KB's completeness to this power; chosen on GenWiki's dev split
 MOST_WORDED = 60  # examples in a pass for each relation, on average
 
 
 @dataclass(frozen=True)
 class Completing:
-    proposals: float = 0.4  # of the facts that the KB seems to lack, by the last round
+    proposals: float = 0.0  # of the facts that the KB seems to lack, by the last round
     reward: str = "none"  # or a key of SIEVES
     worded: float = 0.2  # examples of unstated relations for each text of a pass, at most
     rounds: int = 1
@@ -47,6 +47,8 @@ class Completion:
             return
         if not self._round:  # once, as a reader that has learned proposals blurs the estimate
             self._missing = missing_share(calibrate_and_estimate(self.reader, self.corpus))
+            if self._missing:
+                log.info(f"the KB seems to lack {self._missing:.0%} of the texts' facts")
         self._round, self._completed, missing = number, {}, self._missing
         passages = list(dict.fromkeys(self.schedule.passages(self.size, number - 1)))
         lacking = sum(len(one.facts) for one in passages) * missing / (1 - missing)
@@ -60,7 +62,7 @@ class Completion:
         accepted = surest(passages, found, count, self.corpus.hidden, sieve)
         completed = with_proposals(passages, accepted)
         self._completed = {texts[one.passage]: completed[one.passage] for one in accepted}
-        log.info(f"the KB seems to lack {missing:.0%} of the texts' facts; {len(accepted):,} are proposed")
+        log.info(f"{len(accepted):,} facts are proposed")
 
     @property
     def completeness(self) -> float | None:
@@ -73,7 +75,11 @@ class Completion:
         count = min(round(self.how.worded * self.size), MOST_WORDED * len(self.corpus.unstated))
         texts = self.corpus.varied(passages, self.schedule.pacing.swap_rate, rng)
         texts += self._wordings.examples(count, rng)
-        return self.schedule.lessons(texts, rng, vary=False, trust=(1 - self._missing) ** TRUST)
+        lessons = self.schedule.lessons(texts, rng, vary=False, trust=(1 - self._missing) ** TRUST)
+        known, labelled = (sum(len(p.facts) for p in some if not p.complete) for some in (drawn, passages))
+        tokens = sum(len(one.source) for one in lessons if one.doubt < 1)
+        rate = max(0, known / (1 - self._missing) - labelled) / max(1, tokens)
+        return [one._replace(lacking=rate * len(one.source)) if one.doubt < 1 else one for one in lessons]
 
     def pairs(self, pairs: Sequence[Pair]) -> list[Pair]:
         """For the generator: those whose text is a whole passage gain what was accepted for it."""

@@ -27,7 +27,6 @@ FIRMNESS = 10.0, 10.0, 0.3  # of the calibration's first weights; the bias depen
 MOST_LEAN = 1.25  # log-odds; however weak the reader, four in five false is not given by default
 NEARLY_COMPLETE = 0.8  # a KB's labels and the reader's own errors do not allow much more
 SPARSE = 0.7  # a completeness below this is not the noise of a young reader
-MUCH_MISSING = 2 / 3  # with half of a KB, the dual loop gains nothing on GenWiki's or Re-DocRED's dev split
 MUCH_UNSTATED = 0.01  # of the KB's facts
 
 
@@ -81,10 +80,8 @@ def missing_share(estimate: Mapping[str, Any]) -> float:
 
 
 def is_incomplete(estimate: Mapping[str, Any]) -> bool:
-    """Whether the KB lacks most of what the texts state, or the texts leave out many of its relations."""
-    return bool(estimate) and (
-        missing_share(estimate) > MUCH_MISSING or estimate.get("unstated", 0) >= MUCH_UNSTATED
-    )
+    """Whether the KB lacks much of what the texts state, or the texts leave out many of its relations."""
+    return bool(estimate) and (missing_share(estimate) > 0 or estimate.get("unstated", 0) >= MUCH_UNSTATED)
 
 
 def lean(chances: Sequence[float], true: float) -> float:

@@ -92,6 +92,23 @@ def test_the_loss_doubts_only_what_the_kb_cannot_vouch_for(reader, monkeypatch):
     assert reader_loss(reader, [lesson], unchanged).item() == pytest.approx(by_hand, rel=1e-5)
 
 
+@pytest.mark.parametrize(("lacking", "left"), [(0.4, [1, 2, 3]), (1, [1, 2]), (2, [1]), (99, [])])
+def test_the_likeliest_negatives_are_spared_but_no_fact_and_no_text_that_is_known_whole(
+    reader, monkeypatch, lacking, left
+):
+    monkeypatch.setattr("fairseq_egd.nn.reader_loss._span_loss", lambda text, lessons: (0.0, [[], []]))
+    odds = torch.ones(2, 2, 2, 3)  # of two windows, with two names, and SAME, x and y
+    odds[:, 0, 1, 1:], odds[:, 1, 0, 1:] = torch.tensor([9.0, 3]), torch.tensor([1.0, 2])
+    monkeypatch.setattr(reader, "relate", lambda *_: (odds.log(), torch.zeros(2, 2, 2, dtype=torch.int64)))
+    whole = Lesson(TEXT, reader.tokenizer.cut(TEXT), [(0, 0, 0), (4, 4, 1)], {(0, 1, 1): 1.0}, [[], []])
+
+    def by_hand(negatives):
+        return math.log1p(1 / 9) + math.log1p(3 * (3 in negatives)) + math.log1p(sum(negatives[:2]))
+
+    loss = reader_loss(reader, [whole, whole._replace(lacking=lacking)], unchanged)
+    assert loss.item() == pytest.approx(by_hand([1, 2, 3]) + by_hand(left), rel=1e-5)
+
+
 def test_new_labels_leave_the_old_ones_as_they_were(reader):
     torch.nn.init.normal_(reader.label_weights)
     grown = reader.with_settings(Settings([SAME, ("a", ""), ("y", "")]))

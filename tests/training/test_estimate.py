@@ -25,8 +25,8 @@ def test_the_fit_finds_the_kbs_share_and_the_true_curve(share):
     ("completeness", "facts", "unstated", "runs"),
     [
         (1.0, 100, 0, False),
-        (0.4, 100, 0, False),
-        (0.2, 100, 0, True),
+        (0.7, 100, 0, False),
+        (0.65, 100, 0, True),
         (0.2, 5, 0, False),
         (1.0, 100, 0.05, True),
     ],

@@ -76,7 +76,7 @@ def sparse(sample, sample_model, tmp_path_factory):
 
 def test_a_round_finds_what_half_a_kb_lacks_and_survives_a_checkpoint(sparse):
     schedule, lacking = sparse
-    completion, resumed = (Completion(schedule, Completing(), len(schedule.texts)) for _ in range(2))
+    completion, resumed = (Completion(schedule, Completing(0.4), len(schedule.texts)) for _ in range(2))
     completion.begin(1)
     pairs = schedule.grounded_and_given
     added = [
@@ -88,7 +88,17 @@ def test_a_round_finds_what_half_a_kb_lacks_and_survives_a_checkpoint(sparse):
     resumed.restore(completion.saved())
     ours, theirs = (one.lessons(random.Random(0)) for one in (completion, resumed))
     assert [(one.text, *one[2:]) for one in ours] == [(one.text, *one[2:]) for one in theirs]
-    assert 0.2 < min(one.trust for one in ours) < 0.6
+    assert 0.55 < min(one.trust for one in ours) < 0.85
+
+
+def test_half_a_kb_lacks_about_as_many_facts_as_it_labels_and_none_in_a_made_text(sparse):
+    schedule, _ = sparse
+    completion = Completion(schedule, Completing(), len(schedule.texts))
+    completion.begin(1)
+    lessons = completion.lessons(random.Random(0))
+    real, made = ([one for one in lessons if (one.doubt < 1) == side] for side in (True, False))
+    assert 0.5 < sum(one.lacking for one in real) / sum(len(one.stated) for one in real) < 2
+    assert made and not any(one.lacking for one in made)
 
 
 @pytest.mark.parametrize("name", SIEVES)
