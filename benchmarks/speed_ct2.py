@@ -29,7 +29,7 @@ from fairseq_egd.nn.translator import Translator
 
 THREADS = torch.get_num_threads()
 BATCHES = 32, 128
-OURS = [Search(1), Search(2, margin=1), Search(3, margin=1.5), Search(5, margin=2), Search(5, margin=MARGIN)]
+BEAMS, MARGINS = (1, 2, 3, 4, 5), (1.5, 2, MARGIN)
 T5_STEP = 5  # T5 gets every fifth entry
 REBEL_SHAPE, REBEL_TEXTS, REBEL_BEAM = "facebook/bart-large-cnn", 64, 3
 
@@ -80,12 +80,15 @@ def _searching(
     score = partial(bench.bleu, step=step)
     exact = ours(Translator(generator, exact=True), Search(5))()
     translator = Translator(generator, shortlist=bench.shortlist(subwords))
-    mine = {f"beam {how.beam}, margin {how.margin}": ours(translator, how) for how in OURS}
+    mine = (
+        {f"beam {beam}, margin {margin}": ours(translator, Search(beam, margin=margin)) for beam in BEAMS}
+        for margin in MARGINS
+    )
     ladders = (
-        {f"beam {beam}, vmap {vmap}, batch {batch}": theirs(beam, vmap, batch) for beam in (1, 2, 3, 5)}
+        {f"beam {beam}, vmap {vmap}, batch {batch}": theirs(beam, vmap, batch) for beam in BEAMS}
         for vmap, batch in [*product([True], BATCHES), (False, BATCHES[0])]
     )
-    return race(fastest([mine], exact["bleu"]), fastest(ladders, exact["bleu"])) | {"exact": exact}
+    return race(fastest(mine, exact["bleu"]), fastest(ladders, exact["bleu"])) | {"exact": exact}
 
 
 def decode_small(bench: Bench) -> dict:
