@@ -6,7 +6,7 @@
 #   FLAGS="..."    added to every dual run TABLES=no stop before scoring
 set -euo pipefail
 if [ $# -lt 2 ]; then
-  echo "usage: $0 small|tiny|smoke OUT [ZIP_OR_FOLDER]" >&2
+  echo "usage: $0 small|medium|tiny|smoke OUT [ZIP_OR_FOLDER]" >&2
   exit 2
 fi
 source "$(dirname "$0")/common.sh"
@@ -17,7 +17,11 @@ data=$(webnlg "$2" "${3:-}")
 subset=() scored=$data both="" resized=("" "") few=""
 case $size in
   small) ;;  # the recipe as it is, for a GPU
-  tiny)      # for a CPU, with the optimizer that needs fewer updates
+  medium)    # all of the data on a CPU, with a smaller model and the optimizer that needs fewer updates
+    both="--arch egd_tiny --optimizer muon --max-tokens 2048" few="--max-epoch 2"
+    resized=("--lr 8e-3 --pass-size 25000 --max-epoch 4" "--lr 4e-3 --extractor-lr 1.6e-3 --passes 1 --pass-size 12000 --max-epoch 6")
+    ;;
+  tiny)      # likewise, on an eighth of the data
     subset=(--categories Astronaut SportsTeam University) scored=$out/data/$split.jsonl
     both="--arch egd_tiny --optimizer muon --max-tokens 2048" few="--max-epoch 4"
     resized=("--lr 8e-3 --pass-size 4500 --max-epoch 8" "--lr 4e-3 --extractor-lr 1.6e-3 --passes 1 --max-epoch 3")
