@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import torch
+
 from fairseq_egd.extract.flags import with_one_value
 from fairseq_egd.extract.linking import Linked, Linker
 from fairseq_egd.extract.reading import LEAST_CLAIM, Claim, Engine, Reading, read
@@ -13,6 +15,7 @@ from fairseq_egd.kb.labelled import Labelled, Mention
 from fairseq_egd.kb.triples import Triple, Triples
 from fairseq_egd.nn.engines import encoder_on_runtime
 from fairseq_egd.nn.graphs import Graphs
+from fairseq_egd.nn.hardware import run_apart
 from fairseq_egd.nn.reader import Reader, Settings
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.reader_labels import Labeller
@@ -40,7 +43,8 @@ class ReaderExtractor:
     ) -> None:
         """Give `graphs` for a reader that no longer learns: a CPU then runs its encoder on ONNX Runtime."""
         layers = None if exact or graphs is None else encoder_on_runtime(reader.encoder, graphs)
-        self.reader, self.calibrated, self._engine = reader, calibrated, Engine(exact, layers)
+        labels = run_apart(torch.no_grad()(reader.label_parts)) if layers else None
+        self.reader, self.calibrated, self._engine = reader, calibrated, Engine(exact, layers, labels)
         self._labeller = Labeller(kb, lexicon, reader.tokenizer.language)
         self._linker = Linker(kb, lexicon, reader.settings, reader.tokenizer.language)
 

@@ -9,7 +9,7 @@ import torch
 
 from fairseq_egd.nn.encoder import Layers
 from fairseq_egd.nn.hardware import has_bf16, run_on
-from fairseq_egd.nn.reader import Label, Reader, TokenSpan
+from fairseq_egd.nn.reader import Label, LabelParts, Reader, TokenSpan
 from fairseq_egd.nn.tokenizer import Pieces
 from fairseq_egd.text.mentions import Likeness, Span, overlap, with_full_stop
 from fairseq_egd.text.words import Words, is_number, name_words
@@ -47,6 +47,7 @@ class _Window(NamedTuple):
 class Engine(NamedTuple):
     exact: bool = False  # fp32, even where the hardware has bf16
     layers: Layers | None = None  # to run in place of the encoder's own
+    labels: LabelParts | None = None  # worked out once, for a reader that no longer learns
 
     @property
     def takes_bf16(self) -> bool:
@@ -127,7 +128,7 @@ def _read_windows(
             [(tokens, text[start:end]) for tokens, (start, end), _ in some]
             for text, some in zip(texts, chosen, strict=True)
         ]
-        scores, alike = reader.relate(encoded, mentions)
+        scores, alike = reader.relate(encoded, mentions, labels=engine.labels)
     results = [_Window([span for _, span, _ in some], [odds for *_, odds in some], []) for some in chosen]
     likely = scores > LEAST_CLAIM
     likely[..., 0] &= alike > Likeness.SAME

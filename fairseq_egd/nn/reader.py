@@ -58,6 +58,15 @@ class Encoded(NamedTuple):
     spans: Tensor  # [windows, first token, tokens - 1]: log-odds, very low where no mention can be
 
 
+class LabelParts(NamedTuple):
+    """What scoring the labels takes that no text changes."""
+
+    weights: Tensor  # [labels, PAIR]
+    centre: Tensor  # what the embeddings of all words share
+    words: Tensor  # [label words, width]: their directions from it
+    shares: Tensor  # [label words, labels]
+
+
 IMPOSSIBLE = -1e4
 
 
@@ -235,7 +244,11 @@ class Reader(nn.Module):
         return Encoded(tokens[:, 1:-1], x, present[:, 2:] > 0, sentences[:, 1:-1], spans)
 
     def relate(
-        self, text: Encoded, mentions: Sequence[Sequence[tuple[TokenSpan, str]]], drop: Transform = unchanged
+        self,
+        text: Encoded,
+        mentions: Sequence[Sequence[tuple[TokenSpan, str]]],
+        drop: Transform = unchanged,
+        labels: LabelParts | None = None,
     ) -> tuple[Tensor, Tensor]:
         """From each window's spans with their words, to log-odds [windows, heads, tails, labels].
 
@@ -252,12 +265,18 @@ class Reader(nn.Module):
                 alike[at, : len(some), : len(some)] = [[likeness(a, b) for _, b in some] for _, a in some]
         placed, likenesses = sent(spans, self.device), sent(alike, self.device)
         states = self.pairs(text, placed[..., :2], placed[..., 2], likenesses, drop)
-        weights = self.label_weights + self.by_meaning(self.meanings)
+        weights, centre, words, shares = labels or self.label_parts()
         scores = in_few_shapes(lambda rows: F.linear(rows, weights), states).float() + self.label_biases
-        words, shares = (sent(part, self.device) for part in self._label_words)
-        cosines = self._directions(text.tokens) @ self._directions(words).T
+        cosines = self._directions(text.tokens, centre) @ words.T
         alike_words = ((cosines - UNLIKE) / (1 - UNLIKE)).clamp(min=0) ** LIKENESS_POWER
         return scores + self.cues(text, placed[..., :2], states, alike_words, shares), likenesses
+
+    def label_parts(self) -> LabelParts:
+        table = self.encoder.words.detach()
+        centre = table[:: 1 + len(table) // 256].float().mean(0)
+        words, shares = (sent(part, self.device) for part in self._label_words)
+        weights = self.label_weights + self.by_meaning(self.meanings)
+        return LabelParts(weights, centre, self._directions(words, centre), shares)
 
     @cached_property
     @torch.inference_mode(False)
@@ -273,10 +292,8 @@ class Reader(nn.Module):
         shares = F.normalize(shares.view(len(uses), len(names)), p=1, dim=0)
         return torch.tensor(list(uses), dtype=torch.int64), shares
 
-    def _directions(self, tokens: Tensor) -> Tensor:
-        """Embeddings as unit vectors, without what all of them share."""
-        words = self.encoder.words.detach()
-        return F.normalize(words[tokens].float() - words[:: 1 + len(words) // 256].float().mean(0), dim=-1)
+    def _directions(self, tokens: Tensor, centre: Tensor) -> Tensor:
+        return F.normalize(self.encoder.words.detach()[tokens].float() - centre, dim=-1)
 
     def stored(self) -> dict[str, Any]:
         """All but the weights, in the types that a checkpoint may hold."""

@@ -10,9 +10,14 @@ from fairseq_egd.nn.attention import attend
 from fairseq_egd.nn.transformer import Transformer
 
 
+class _Unfilled(nn.Linear):
+    def reset_parameters(self) -> None:
+        """It would draw on the host's random numbers, or on the meta device take a second to import sympy."""
+
+
 def linear(weight: Tensor, bias: Tensor | None) -> nn.Linear:
     """A layer around these very weights."""
-    layer = nn.Linear(1, 1, bias is not None, device="meta")
+    layer = _Unfilled(1, 1, bias is not None)
     layer.weight = nn.Parameter(weight, requires_grad=False)
     if bias is not None:
         layer.bias = nn.Parameter(bias, requires_grad=False)

@@ -73,8 +73,12 @@ def test_bad_options_get_one_line(egd, sample_model, flags, cause):
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1) and cause in result.err
 
 
-def test_a_waiting_pipe_is_answered_at_once_and_fairseq_is_never_imported(sample_model):
-    script = "import sys; from fairseq_egd.cli.main import main; sys.exit(main() or 'fairseq' in sys.modules)"
+def test_a_waiting_pipe_is_answered_at_once_and_no_slow_library_is_imported(sample_model):
+    script = """
+import sys
+from fairseq_egd.cli.main import main
+sys.exit(main() or any(name in sys.modules for name in ("fairseq", "spacy", "sympy")))
+"""
     command = [sys.executable, "-c", script, "describe", sample_model]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
