@@ -1,6 +1,7 @@
 """Does a text state these triples, and nothing else?"""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from fairseq_egd.describe.claims import is_anothers, is_hedged, unsupported, with_other_names
@@ -28,6 +29,8 @@ FURTHER = 0.5  # the probability from which one that was not given does
 
 # For each text, the chance of every triple that the extractor sees between the mentions.
 Weigh = Callable[[Sequence[Labelled]], list[dict[Triple, float]]]
+# Before that, the facts of at least some confidence that it finds in each text by itself.
+ExtractAndWeigh = Callable[[Sequence[Labelled], float], tuple[list[list[Fact]], list[dict[Triple, float]]]]
 
 
 class Verdict(NamedTuple):
@@ -87,16 +90,14 @@ class Checker:
 
     def judge(self, texts: Sequence[Labelled], drafts: bool = False) -> list[Verdict]:
         """The extractor's view of texts whose mentions have been located. `drafts` have no `flaw`."""
-        verdicts = []
-        for one, chances in zip(texts, self._weigh(texts) if texts else (), strict=True):
-            unnamed, joined = self.unnamed(one), {(head, tail) for head, _, tail in one.facts}
-            missing = [t for t in one.facts if t in unnamed or not self._is_stated(t, chances, one, drafts)]
-            further = [t for t, p in chances.items() if p >= FURTHER and (t.head, t.tail) not in joined]
-            further = [
-                t for t in further if not self._follows(t, one) and not (drafts and self._nests(t, one))
-            ]
-            verdicts.append(Verdict(missing, further))
-        return verdicts
+        return list(map(partial(self._verdict, draft=drafts), texts, self._weigh(texts) if texts else ()))
+
+    def _verdict(self, one: Labelled, chances: dict[Triple, float], draft: bool = False) -> Verdict:
+        unnamed, joined = self.unnamed(one), {(head, tail) for head, _, tail in one.facts}
+        missing = [t for t in one.facts if t in unnamed or not self._is_stated(t, chances, one, draft)]
+        further = [t for t, p in chances.items() if p >= FURTHER and (t.head, t.tail) not in joined]
+        further = [t for t in further if not self._follows(t, one) and not (draft and self._nests(t, one))]
+        return Verdict(missing, further)
 
     def _is_stated(self, triple: Triple, chances: dict[Triple, float], one: Labelled, draft: bool) -> bool:
         """It must be likelier than its reverse, and not far less likely than another relation of the pair.
@@ -131,13 +132,14 @@ class Checker:
         return self._style.is_country(triple.tail) and any(self._style.habit(r).nested for _, r in roles)
 
     def check(
-        self, texts: Sequence[Labelled], extracted: Sequence[Sequence[Fact]]
+        self, texts: Sequence[Labelled], extract_and_weigh: ExtractAndWeigh
     ) -> list[tuple[Labelled, list[Triple], list[Unsupported]]]:
-        """For anyone's texts, with what was extracted from each: the text located, what it lacks and adds."""
+        """For anyone's texts: each one located, what it lacks and what it adds."""
         texts = [with_other_names(self.locate(one), self._lexicon) for one in texts]
         results = []
-        for one, verdict, facts in zip(texts, self.judge(texts), extracted, strict=True):
-            missing = [t for t in one.facts if t in verdict.missing or is_hedged(t, one, self._lexicon)]
-            sure = [f for f in facts if f.confidence >= MIN_CONFIDENCE and not self._follows(f.triple, one)]
-            results.append((one, missing, unsupported(one, sure, self._lexicon)))
+        for one, facts, chances in zip(texts, *extract_and_weigh(texts, MIN_CONFIDENCE), strict=True):
+            unread = self._verdict(one, chances).missing
+            missing = [t for t in one.facts if t in unread or is_hedged(t, one, self._lexicon)]
+            further = [fact for fact in facts if not self._follows(fact.triple, one)]
+            results.append((one, missing, unsupported(one, further, self._lexicon)))
         return results

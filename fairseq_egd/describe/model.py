@@ -17,7 +17,6 @@ from fairseq_egd.describe.results import Check, Description
 from fairseq_egd.describe.style import Style
 from fairseq_egd.describe.writer import Writer
 from fairseq_egd.extract.model import ExtractingModel
-from fairseq_egd.extract.results import MIN_CONFIDENCE
 from fairseq_egd.formats.phrase_files import checked_phrase
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Entry, Triple, Triples, with_bracketed_iris
@@ -78,8 +77,8 @@ class DescribingModel:
             Labelled(text, (), tuple(dict.fromkeys(triples)))
             for (text, _), triples in zip(pairs, worded, strict=True)
         ]
-        extracted = self._model.extractor.extract([one.text for one in texts], MIN_CONFIDENCE)
-        checked, restore = self._checker.check(texts, extracted), self._model.names.restore
+        checked = self._checker.check(texts, self._model.extractor.extract_and_weigh)
+        restore = self._model.names.restore
         for (text, entry), triples, (one, unread, claims) in zip(pairs, worded, checked, strict=True):
             missing = set(unread) - self.phrasebook.said_in(one, unread)
             yield Check(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -50,26 +51,12 @@ class ReaderExtractor:
 
     def extract(self, texts: Sequence[str], least: float = 0.0) -> list[list[Fact]]:
         """The readable triples that each text may state with the `least` confidence, in its order."""
-        weights, least = (
-            (self.reader.settings if self.calibrated else Settings()).calibration,
-            max(least, LEAST_CONFIDENCE),
-        )
-        return [
-            [
-                Fact(linked.triple, chance, linked.head_span, linked.tail_span)
-                for linked, signs in some
-                if (chance := confidence(weights, signs)) >= least
-            ]
-            for some in self.candidates(texts, lambda signs: confidence(weights, signs) >= least)
-        ]
+        (readings,) = read(self.reader, texts, self._engine, None)
+        return list(map(partial(self._facts, least=least), texts, readings))
 
-    def candidates(
-        self, texts: Sequence[str], wanted: Callable[[Signs], bool] = bool
-    ) -> list[list[Candidate]]:
-        readings = read(self.reader, texts, self._engine)
-        return [
-            self._candidates(text, reading, wanted) for text, reading in zip(texts, readings, strict=True)
-        ]
+    def candidates(self, texts: Sequence[str]) -> list[list[Candidate]]:
+        (readings,) = read(self.reader, texts, self._engine, None)
+        return list(map(self._candidates, texts, readings))
 
     def chances(self, texts: Sequence[str], lists: Sequence[Triples]) -> list[dict[Triple, float]]:
         """For each triple of each list: the chance that the text states it."""
@@ -81,29 +68,50 @@ class ReaderExtractor:
 
     def weigh(self, texts: Sequence[Labelled]) -> list[dict[Triple, float]]:
         """The chance of each triple that a text may state, given where its names are."""
-        texts = [
-            one._replace(mentions=tuple(self._as_taught(m, one.text) for m in one.mentions)) for one in texts
-        ]
-        readings = read(
-            self.reader, [one.text for one in texts], self._engine, [one.mentions for one in texts]
+        texts = list(map(self._as_taught, texts))
+        (readings,) = read(self.reader, [t.text for t in texts], self._engine, [t.mentions for t in texts])
+        return list(map(self._weighed, texts, readings))
+
+    def extract_and_weigh(
+        self, texts: Sequence[Labelled], least: float
+    ) -> tuple[list[list[Fact]], list[dict[Triple, float]]]:
+        """Both, for little more than the cost of one."""
+        plain, texts = [one.text for one in texts], list(map(self._as_taught, texts))
+        free, given = read(self.reader, plain, self._engine, None, [one.mentions for one in texts])
+        return list(map(partial(self._facts, least=least), plain, free)), list(
+            map(self._weighed, texts, given)
         )
-        found = []
-        for one, reading in zip(texts, readings, strict=True):
-            named, chances = {mention[:2]: mention.entity for mention in one.mentions}, {}
-            for claim in sorted(
-                with_one_value(reading, one.text, self._labeller.lexicon, self._labeller.language).claims,
-                key=lambda claim: claim.odds,
-            ):
-                relation, implied = claim.label
-                triple = Triple(named[claim.head_span], relation, implied or named[claim.tail_span])
-                chances[triple] = math.exp(_log_chance(claim.odds))
-            found.append(chances)
-        return found
 
-    def _as_taught(self, mention: Mention, text: str) -> Mention:
-        return Mention(*without_full_stop(self._labeller.without_unit(mention, text), text), mention.entity)
+    def _facts(self, text: str, reading: Reading, least: float) -> list[Fact]:
+        weights = (self.reader.settings if self.calibrated else Settings()).calibration
+        least = max(least, LEAST_CONFIDENCE)
+        return [
+            Fact(linked.triple, chance, linked.head_span, linked.tail_span)
+            for linked, signs in self._candidates(
+                text, reading, lambda one: confidence(weights, one) >= least
+            )
+            if (chance := confidence(weights, signs)) >= least
+        ]
 
-    def _candidates(self, text: str, reading: Reading, wanted: Callable[[Signs], bool]) -> list[Candidate]:
+    def _weighed(self, one: Labelled, reading: Reading) -> dict[Triple, float]:
+        named, chances = {mention[:2]: mention.entity for mention in one.mentions}, {}
+        claims = with_one_value(reading, one.text, self._labeller.lexicon, self._labeller.language).claims
+        for claim in sorted(claims, key=lambda claim: claim.odds):
+            relation, implied = claim.label
+            triple = Triple(named[claim.head_span], relation, implied or named[claim.tail_span])
+            chances[triple] = math.exp(_log_chance(claim.odds))
+        return chances
+
+    def _as_taught(self, one: Labelled) -> Labelled:
+        def trimmed(mention: Mention) -> Mention:
+            span = without_full_stop(self._labeller.without_unit(mention, one.text), one.text)
+            return Mention(*span, mention.entity)
+
+        return one._replace(mentions=tuple(map(trimmed, one.mentions)))
+
+    def _candidates(
+        self, text: str, reading: Reading, wanted: Callable[[Signs], bool] = bool
+    ) -> list[Candidate]:
         def signs(claim: Claim) -> Signs:
             named = sum(_log_chance(reading.entities[end].odds) for end in {claim.head, claim.tail})
             return claim.odds, named, 1.0

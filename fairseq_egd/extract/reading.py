@@ -9,7 +9,7 @@ import torch
 
 from fairseq_egd.nn.encoder import Layers
 from fairseq_egd.nn.hardware import has_bf16, run_on
-from fairseq_egd.nn.reader import Label, LabelParts, Reader, TokenSpan
+from fairseq_egd.nn.reader import Encoded, Label, LabelParts, Reader, TokenSpan
 from fairseq_egd.nn.tokenizer import Pieces
 from fairseq_egd.text.mentions import Likeness, Span, overlap, with_full_stop
 from fairseq_egd.text.words import Words, is_number, name_words
@@ -55,13 +55,11 @@ class Engine(NamedTuple):
         return not (self.exact or self.layers)
 
 
-def read(
-    reader: Reader,
-    texts: Sequence[str],
-    engine: Engine = Engine(),  # noqa: B008 (immutable)
-    given: Sequence[Sequence[tuple]] | None = None,
-) -> list[Reading]:
-    """`given` has each text's mentions as (start, end, entity), if they are not to be found."""
+Given = Sequence[Sequence[tuple]] | None  # each text's mentions as (start, end, entity); None to find them
+
+
+def read(reader: Reader, texts: Sequence[str], engine: Engine, *ways: Given) -> list[list[Reading]]:
+    """For each of the `ways` to have the mentions, a reading of each text. The encoder runs only once."""
     windows = [
         (at, window)
         for at, text in enumerate(texts)
@@ -69,20 +67,30 @@ def read(
     ]
     order = sorted(range(len(windows)), key=lambda at: -len(windows[at][1].tokens))
 
-    def work(batch: list[int]) -> list[_Window]:
-        some = [windows[at] for at in batch]
-        spans = [given[at] for at, _ in some] if given else None
-        return _read_windows(reader, [texts[at] for at, _ in some], [w for _, w in some], spans, engine)
+    @torch.inference_mode()
+    def work(batch: list[int]) -> list[tuple[_Window, ...]]:
+        owners, pieces = zip(*(windows[at] for at in batch), strict=True)
+        some, bf16 = [texts[at] for at in owners], has_bf16(reader.device) and engine.takes_bf16
+        with torch.autocast(reader.device.type, torch.bfloat16, bf16):
+            encoded = reader.encode(pieces, layers=engine.layers)
+            scored = [
+                _score_windows(reader, encoded, some, pieces, given and [given[at] for at in owners], engine)
+                for given in ways
+            ]
+        return list(zip(*scored, strict=True))
 
     on_cpu = reader.device.type == "cpu"
     batches = list(_batches(order, [len(w.tokens) for _, w in windows], CPU_TOKENS if on_cpu else GPU_TOKENS))
     results = run_on(reader.device, work, batches)
-    by_text: list[list[_Window]] = [[] for _ in texts]
+    by_text: list[list[tuple[_Window, ...]]] = [[] for _ in texts]
     for at, window in sorted(zip(order, (one for batch in results for one in batch), strict=True)):
         by_text[windows[at][0]].append(window)
     return [
-        _joined(text, some, reader.settings.labels, given[at] if given else None)
-        for at, (text, some) in enumerate(zip(texts, by_text, strict=True))
+        [
+            _joined(text, [one[way] for one in some], reader.settings.labels, given[at] if given else None)
+            for at, (text, some) in enumerate(zip(texts, by_text, strict=True))
+        ]
+        for way, given in enumerate(ways)
     ]
 
 
@@ -107,28 +115,26 @@ def token_span(window: Pieces, span: tuple) -> TokenSpan | None:
     )
 
 
-@torch.inference_mode()
-def _read_windows(
+def _score_windows(
     reader: Reader,
+    encoded: Encoded,
     texts: list[str],
-    windows: list[Pieces],
-    given: list[Sequence[tuple]] | None,
+    windows: Sequence[Pieces],
+    given: Given,
     engine: Engine,
 ) -> list[_Window]:
-    with torch.autocast(reader.device.type, torch.bfloat16, has_bf16(reader.device) and engine.takes_bf16):
-        encoded = reader.encode(windows, layers=engine.layers)
-        if given:
-            chosen = [
-                [(tokens, span[:2], 0.0) for span in spans if (tokens := token_span(window, span))]
-                for window, spans in zip(windows, given, strict=True)
-            ]
-        else:
-            chosen = list(map(_likeliest, encoded.spans.cpu().numpy(), windows, texts))
-        mentions = [
-            [(tokens, text[start:end]) for tokens, (start, end), _ in some]
-            for text, some in zip(texts, chosen, strict=True)
+    if given:
+        chosen = [
+            [(tokens, span[:2], 0.0) for span in spans if (tokens := token_span(window, span))]
+            for window, spans in zip(windows, given, strict=True)
         ]
-        scores, alike = reader.relate(encoded, mentions, labels=engine.labels)
+    else:
+        chosen = list(map(_likeliest, encoded.spans.cpu().numpy(), windows, texts))
+    mentions = [
+        [(tokens, text[start:end]) for tokens, (start, end), _ in some]
+        for text, some in zip(texts, chosen, strict=True)
+    ]
+    scores, alike = reader.relate(encoded, mentions, labels=engine.labels)
     results = [_Window([span for _, span, _ in some], [odds for *_, odds in some], []) for some in chosen]
     likely = scores > LEAST_CLAIM
     likely[..., 0] &= alike > Likeness.SAME

@@ -65,6 +65,11 @@ class Seq2SeqExtractor:
             weighed.append({t: max(free.get(t, 0), given.chances.get(t, 0)) for t in free | given.chances})
         return weighed
 
+    def extract_and_weigh(
+        self, texts: Sequence[Labelled], least: float
+    ) -> tuple[list[list[Fact]], list[dict[Triple, float]]]:
+        return self.extract([one.text for one in texts], least), self.weigh(texts)
+
     def _weighed(self, text: str, part: Span, beam: list[Reading], subject: Span | None) -> list[Fact]:
         """A triple's confidence is the share of the beam's probability that gives it."""
         passage = text[slice(*part)]
