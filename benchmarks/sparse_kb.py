@@ -6,8 +6,8 @@
 
 The data and the measure are those of real_text.py, and F1 counts only facts outside the whole training KB.
 `own` is the same for the facts that were left out of the KB, in the texts that the model learned from.
-Every variant shows the reader as many passages. Those with the loop share their first epoch, and their
-generator. Each row is added to OUT/NAME-SPLIT.jsonl, and finished stages are not run again.
+Every variant shows the reader as many passages. Those with the loop share their first epoch.
+Each row is added to OUT/NAME-SPLIT.jsonl, and finished stages are not run again.
 """
 
 import argparse
@@ -29,13 +29,14 @@ from fairseq_egd.training.preparation import prepare
 from fairseq_egd.training.recipes import Stage, completing
 from fairseq_egd.training.stages import run_stage
 
-# Flags of the loop. The last two need the generator.
+# Flags of the loop.
 LOOPS = {
     "loop": "",
     "proposals": "--proposals 0.4",
     "allocated": "--proposals 0.4 --proposal-reward allocated",
     "likelihood": "--proposals 0.4 --proposal-reward likelihood",
 }
+REWARDED = "allocated", "likelihood"  # these need a generator first
 VARIANTS = ["no-loop", *LOOPS]
 
 
@@ -46,8 +47,8 @@ def run(args: argparse.Namespace, keep: float, pool: ThreadPoolExecutor) -> None
     if not (folder / "data" / META).exists():
         write_corpora([row.text for row in learned], share_of(kb, keep), folder)
         prepare(Sources(kb=(folder / "kb.jsonl",), text=(folder / "texts.txt",)), folder / "data")
-    generating = args.describe or not {"allocated", "likelihood"}.isdisjoint(args.variants)
-    start = Start(encoder=args.encoder, only_extract=not generating)
+    rewarded = not set(REWARDED).isdisjoint(args.variants)
+    start = Start(encoder=args.encoder, only_extract=not (rewarded or args.describe))
     reader, *generator = start.stages("quick", Prepared(folder / "data"))
     reader = replace(reader, stop_if_incomplete=False, max_tokens=args.max_tokens or reader.max_tokens)
 
@@ -65,8 +66,9 @@ def run(args: argparse.Namespace, keep: float, pool: ThreadPoolExecutor) -> None
             checkpoint = trained(name, loop, flags, first, seed)
         else:
             checkpoint = trained(name, reader, "", None, seed)
-            if args.describe:
-                checkpoint = trained(f"{name}-generator", generator[0], "", checkpoint)
+        if args.describe:
+            flags = "" if variant in LOOPS else "--no-rereading"
+            checkpoint = trained(f"{name}-generator", generator[0], flags, checkpoint, seed)
         model = EGD.load(checkpoint)
         found = [one.triples for one in model.extract_all(one.text for one in scored)]
         figures = {
@@ -86,9 +88,11 @@ def run(args: argparse.Namespace, keep: float, pool: ThreadPoolExecutor) -> None
     rows = [pool.submit(row, "no-loop", seed, None) for seed in args.seeds if "no-loop" in args.variants]
     if loops := [variant for variant in args.variants if variant in LOOPS]:
         first = pool.submit(trained, "first-epoch", reader, "--max-epoch 1", None).result()
-        if generating:
-            first = pool.submit(trained, "generator", generator[0], "", first).result()
-        rows += [pool.submit(row, variant, seed, first) for seed, variant in product(args.seeds, loops)]
+        starts = dict.fromkeys(LOOPS, first)
+        if rewarded:
+            judge = pool.submit(trained, "generator", generator[0], "--no-rereading", first).result()
+            starts |= dict.fromkeys(REWARDED, judge)
+        rows += [pool.submit(row, one, seed, starts[one]) for seed, one in product(args.seeds, loops)]
     for one in rows:
         one.result()
 

@@ -36,6 +36,12 @@ class PseudoPretrainConfig(EGDTaskConfig):
         default=False,
         metadata={"help": "the generator gets triples in their text's order, and slots for names"},
     )
+    no_rereading: bool = field(
+        default=False,
+        metadata={
+            "help": "with --only describe and a sparse KB, learn none of the facts that the reader finds"
+        },
+    )
     gold_ratio: float = field(default=1.0, metadata={"help": "share of the true pairs that `gold` uses"})
     pdg_alpha: float = field(default=ALPHA, metadata={"help": "chance of a real word in a pseudo text"})
     pdg_keep: float = field(
@@ -77,4 +83,5 @@ class PseudoPretrainTask(EGDTask):
             rates,
             corpus,
             self.directions,
+            not cfg.no_rereading,
         )

@@ -75,13 +75,13 @@ def calibrate_and_estimate(
 
 def missing_share(estimate: Mapping[str, Any]) -> float:
     """Of what the texts state, the share that the KB seems to lack; 0 unless that is clearly much."""
-    completeness = estimate["completeness"]
+    completeness = estimate.get("completeness", 1)
     return 1 - completeness if completeness < SPARSE and estimate["facts"] >= ENOUGH_FACTS else 0.0
 
 
 def is_incomplete(estimate: Mapping[str, Any]) -> bool:
     """Whether the KB lacks much of what the texts state, or the texts leave out many of its relations."""
-    return bool(estimate) and (missing_share(estimate) > 0 or estimate.get("unstated", 0) >= MUCH_UNSTATED)
+    return missing_share(estimate) > 0 or estimate.get("unstated", 0) >= MUCH_UNSTATED
 
 
 def lean(chances: Sequence[float], true: float) -> float:

@@ -39,10 +39,14 @@ def repair(
             ):
                 kept, left = [*kept, triple], fewer
         if tuple(kept) != pair.triples:
-            before = len(lexicon.unexplained(pair.triples, pair.text))
-            weight = 1 - (1 - pair.weight) * (left + 1) / (before + 1)
-            repaired[at] = Pair(in_text_order(kept, pair.text, lexicon), pair.text, max(0.0, weight))
+            repaired[at] = with_triples(pair, in_text_order(kept, pair.text, lexicon), lexicon)
     return repaired
+
+
+def with_triples(pair: Pair, triples: Triples, lexicon: Lexicon) -> Pair:
+    """Its weight follows how much of the text they leave unexplained."""
+    before, left = (len(lexicon.unexplained(some, pair.text)) for some in (pair.triples, triples))
+    return Pair(triples, pair.text, max(0.0, 1 - (1 - pair.weight) * (left + 1) / (before + 1)))
 
 
 def in_text_order(triples: Sequence[Triple], text: str, lexicon: Lexicon) -> Triples:

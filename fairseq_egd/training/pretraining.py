@@ -12,9 +12,12 @@ from fairseq_egd.nn.batching import Example, Packed
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
 from fairseq_egd.pairing.pdg import ALPHA, INSERT, KEEP, PseudoData
 from fairseq_egd.training.ahead import Ahead
+from fairseq_egd.training.estimate import missing_share
 from fairseq_egd.training.passes import LARGEST_PASS, Objective, Pacing, PassSchedule, rise_and_fall
 from fairseq_egd.training.reader_examples import ReaderCorpus
+from fairseq_egd.training.rereading import reread
 from fairseq_egd.training.shortlist import shortlist_for
+from fairseq_egd.training.style import learn_style
 
 SMALLEST_PASS = 8_000  # a small corpus is repeated within an epoch, so that a few epochs are enough
 LOSS_NAMES = {KB2TXT: "generator", TXT2KB: "extractor"}
@@ -38,6 +41,7 @@ class Pretraining(PassSchedule):
         pdg_rates: tuple[float, float, float] = (ALPHA, KEEP, INSERT),
         corpus: ReaderCorpus | None = None,
         directions: Sequence[str] = DIRECTIONS,
+        rereading: bool = True,
     ) -> None:
         super().__init__(model, data, pacing, corpus)
         self.directions = directions
@@ -45,8 +49,12 @@ class Pretraining(PassSchedule):
         if pairing == "gold":
             gold = data.gold()
             pairs = self.rng("gold").sample(gold, max(1, round(gold_ratio * len(gold)))) + data.given()
+        elif pairing == "pdg":
+            pairs = data.given()
         else:
-            pairs = self.grounded_and_given if pairing == "grounded" else data.given()
+            pairs = self.grounded_and_given
+            if rereading and TXT2KB not in directions and missing_share(model.estimate):
+                pairs = self._reread(pairs)
         self.pairs = {direction: self.usable(pairs, direction) for direction in DIRECTIONS}
         if (
             pairing == "grounded"
@@ -73,6 +81,17 @@ class Pretraining(PassSchedule):
 
     def rate_factor(self, epoch: int, batch: int) -> float:
         return rise_and_fall(min(1.0, (epoch - 1 + (batch + 1) / self.batches) / self.epochs))
+
+    def _reread(self, pairs: list[Pair]) -> list[Pair]:
+        """The style and the planned examples take the reader's facts too."""
+        if not ((reader := self.model.reader) and (corpus := self.corpus)):
+            return pairs
+        completed, pairs = reread(reader, corpus, pairs)
+        self.model.style_json = learn_style(
+            corpus.train, corpus.lexicon, corpus.language, completed
+        ).to_json()
+        corpus.train = completed
+        return pairs
 
     def _passes_of(self, epoch: int) -> list[_Pass]:
         if not self.on_gpu:  # whose cores have enough to do

@@ -34,19 +34,23 @@ _BEFORE_NAME = re.compile(r" (?:in|of|by|at|to|from|for|is) (the )?$")
 _AFTER_NAME = re.compile(r"[.,;]| \(| and | wh|$")
 
 
-def learn_style(corpus: Sequence[Labelled], lexicon: Lexicon, language: str) -> Style:
+def learn_style(
+    corpus: Sequence[Labelled], lexicon: Lexicon, language: str, completed: Sequence[Labelled] = ()
+) -> Style:
+    """`completed` is the corpus with a reader's facts. They teach wording, but no name of theirs is kept."""
+    worded = completed or corpus
     style = Style(
-        language, _habits(corpus), spellings=_spellings(corpus), date=_date_pattern(corpus, language)
+        language, _habits(worded), spellings=_spellings(corpus), date=_date_pattern(corpus, language)
     )
     style.articles = _articles(corpus) if style.english else {}
     closing = Counter(m.entity for one in corpus for m in one.mentions if one.text.endswith(", ", 0, m.start))
     style.broad = [name for name, count in reversed(closing.most_common(BROAD)) if count > 1]
     style.qualifiers = _qualifiers(corpus)
-    style.order = learn_order(one.in_text_order() for one in corpus if len(one.facts) <= LONGEST_LIST)
-    style.leads = _without_lone_words(learn_leads(corpus), corpus)
+    style.order = learn_order(one.in_text_order() for one in worded if len(one.facts) <= LONGEST_LIST)
+    style.leads = _without_lone_words(learn_leads(worded), worded)
     style.regions = _regions(corpus, style)
-    style.company = _company(corpus, style)
-    style.phrases = learn_phrases(corpus, style, lexicon)
+    style.company = _company(worded, style)
+    style.phrases = learn_phrases(worded, style, lexicon)
     return style
 
 

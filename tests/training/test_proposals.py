@@ -2,10 +2,12 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
 from fairseq_egd.cli.main import main
+from fairseq_egd.describe.style import Style
 from fairseq_egd.extract.extractor import Candidate
 from fairseq_egd.extract.linking import Linked
 from fairseq_egd.formats.prepared import Prepared
@@ -18,6 +20,7 @@ from fairseq_egd.training.pretraining import Pretraining
 from fairseq_egd.training.proposals import surest, with_proposals
 from fairseq_egd.training.reader_examples import ReaderCorpus
 from fairseq_egd.training.rewards import SIEVES, Judge
+from fairseq_egd.training.style import learn_style
 
 BORN = Triple("Ada Lind (writer)", "birth place", "Bergen")
 TEXT = Labelled(
@@ -111,3 +114,33 @@ def test_each_reward_prefers_the_fact_that_is_stated(sparse, name):
         for r in ("birth place", "employer")
     )
     assert len(texts) > 5 and sum(true) > sum(false)
+
+
+def generator_stage(schedule, completeness, **settings):
+    model = replace(schedule.model, estimate={"completeness": completeness, "facts": 100})
+    corpus = ReaderCorpus(schedule.data)
+    return Pretraining(
+        model, schedule.data, Pacing(), 1, "grounded", corpus=corpus, directions=[KB2TXT], **settings
+    )
+
+
+def test_a_generator_learns_the_facts_that_the_reader_finds_and_the_style_keeps_no_new_name(sparse):
+    schedule, lacking = sparse
+    stage, before = generator_stage(schedule, 0.5), {pair.text: pair for pair in schedule.grounded_and_given}
+    gains = [(before[new.text], new) for new in stage.pairs[KB2TXT] if new != before[new.text]]
+    added = [(head, tail) for old, new in gains for head, _, tail in new.triples[len(old.triples) :]]
+    assert len(added) > 200 and sum(ends in lacking for ends in added) > 0.7 * len(added)
+    assert sum(new.weight - old.weight for old, new in gains) > 0.2 * len(gains)
+    corpus = schedule.corpus
+    ours, plain = (
+        Style.from_json(stage.model.style_json, "en"),
+        learn_style(corpus.train, corpus.lexicon, "en"),
+    )
+    assert ours.habit("birth place").texts > 1.3 * plain.habit("birth place").texts
+    assert (ours.spellings, ours.broad, ours.articles) == (plain.spellings, plain.broad, plain.articles)
+
+
+@pytest.mark.parametrize(("completeness", "rereading"), [(0.9, True), (0.5, False)])
+def test_nothing_is_reread_with_a_full_kb_or_when_told_not_to(sparse, completeness, rereading):
+    schedule, _ = sparse
+    assert generator_stage(schedule, completeness, rereading=rereading).pairs == schedule.pairs
