@@ -1,22 +1,24 @@
-"""What a user waits for: start-up, one input, and a long stream with its memory.
+"""What a user waits for: each command on one input and on many, with its memory, and the warm API.
 
-python benchmarks/latency.py MODEL.pt --data release_v2.zip [--inputs 100000]
+python benchmarks/latency.py MODEL.pt --data release_v3.0.zip [--inputs 1 100 1000]
 """
 
 import argparse
 import itertools
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 from fairseq_egd import EGD
 from fairseq_egd.formats.reading import ReadOptions, read_entries
+
+WARM_CALLS = 40
 
 
 def egd(*arguments: object) -> tuple[float, float]:
@@ -35,36 +37,41 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", type=Path)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--inputs", type=int, default=100_000, help="in the long stream")
+    parser.add_argument("--inputs", type=int, nargs="+", default=[1, 100, 1000])
     args = parser.parse_args()
     entries = list(read_entries(args.data, ReadOptions(split="dev")))
-    threes = [entry.triples for entry in entries if len(entry.triples) == 3][::10]
+    random.Random(1).shuffle(entries)
 
+    for line in ["--help"], ["info", args.model], ["phrases", args.model]:
+        print(f"egd {line[0]}: {egd(*line)[0]:.2f} s")
     with tempfile.TemporaryDirectory() as scratch:
-
-        def inputs(chosen: list, count: int) -> Path:
-            path = Path(scratch, "inputs.jsonl")
-            with path.open("w") as file:
-                for entry in itertools.islice(itertools.cycle(chosen), count):
-                    print(json.dumps({"triples": entry.triples, "text": entry.texts[0]}), file=file)
-            return path
-
-        print(f"egd --help: {min(egd('--help')[0] for _ in range(3)):.2f} s")
-        one = inputs(entries[500:], 1)
-        for command in ("describe", "extract"):
-            cold = min(egd(command, args.model, one)[0] for _ in range(3))
-            print(f"egd {command}, one input, cold: {cold:.2f} s")
-        singles = [entry for entry in entries if len(entry.triples) == 1]
-        for command, count in itertools.product(("describe", "extract"), (args.inputs // 10, args.inputs)):
-            seconds, memory = egd(command, args.model, inputs(singles, count))
-            print(f"egd {command}, {count:,} inputs: {seconds:.0f} s, {memory:.0f} MiB")
+        rows, texts = Path(scratch, "rows.jsonl"), Path(scratch, "texts.txt")
+        commands = {
+            "describe": [args.model, rows],
+            "extract": [args.model, texts],
+            "check": [args.model, rows],
+            "grow": [args.model, texts, "--out", Path(scratch, "new.jsonl")],
+            "evaluate": [args.model, rows, "--no-java"],
+            "score": ["--hyp", texts, "--refs", rows, "--no-java"],
+            "align": ["--kb", rows, "--text", texts],
+        }
+        for count in args.inputs:
+            some = list(itertools.islice(itertools.cycle(entries), count))
+            rows.write_text(
+                "".join(json.dumps({"triples": e.triples, "text": e.texts[0]}) + "\n" for e in some)
+            )
+            texts.write_text("".join(" ".join(e.texts[0].split()) + "\n" for e in some), encoding="utf-8")
+            for name, arguments in commands.items():
+                seconds, memory = egd(name, *arguments)
+                print(f"egd {name}, {count:,} inputs: {seconds:.1f} s, {memory:.0f} MiB", flush=True)
 
     model = EGD.load(args.model)
-    short = [entry.texts[0] for entry in entries if len(entry.triples) == 2][::10]
+    threes, twos = ([entry for entry in entries if len(entry.triples) == n][:WARM_CALLS] for n in (3, 2))
     for name, call, given in (
-        ("describe of three triples", model.describe, threes),
-        ("describe of three triples, fast", partial(model.describe, fast=True), threes),
-        ("extract of one sentence", model.extract, short),
+        ("describe of three triples", lambda one: model.describe(one.triples), threes),
+        ("describe of three triples, fast", lambda one: model.describe(one.triples, fast=True), threes),
+        ("extract of one sentence", lambda one: model.extract(one.texts[0]), twos),
+        ("check of one sentence", lambda one: model.check(one.texts[0], one.triples), twos),
     ):
         call(given[-1])
         seconds = []

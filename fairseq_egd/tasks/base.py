@@ -103,6 +103,9 @@ class EGDTask(FairseqTask):
             raise UserError("leave out --fp16, --bf16 and --amp: bf16 is used wherever the hardware has it")
         if not cfg.path:  # it is training
             complete(cfg._get_parent(), cls.defaults)
+            # A dead unit's momentum decays into denormal numbers, on which Intel's CPUs crawl. Set this
+            # before any thread starts, as each inherits it.
+            torch.set_flush_denormal(True)
         for path in filter(None, [*(cfg.path or "").split(":"), cfg.finetune_from_model]):
             read_checkpoint(path)  # fairseq would answer a stranger's file with a traceback
         return cls(cfg)
