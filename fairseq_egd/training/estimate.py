@@ -25,6 +25,7 @@ WEAK = 0.5  # F1
 SHOWN = 20
 FIRMNESS = 10.0, 10.0, 0.3  # of the calibration's first weights; the bias depends most on the KB
 MOST_LEAN = 1.25  # log-odds; however weak the reader, four in five false is not given by default
+SPARSE_LEAN = 0.5  # of minus the log of the completeness: with a sparse KB, the fit is too timid on dev
 NEARLY_COMPLETE = 0.8  # a KB's labels and the reader's own errors do not allow much more
 SPARSE = 0.7  # a completeness below this is not the noise of a young reader
 MUCH_UNSTATED = 0.01  # of the KB's facts
@@ -50,6 +51,8 @@ def calibrate_and_estimate(
     weights, completeness = fit_incomplete(rows, Settings().calibration, FIRMNESS, completeness)
     if enough:
         weights[-1] += lean([confidence(weights, signs) for signs, _ in rows], true / completeness)
+        if completeness < SPARSE:
+            weights[-1] -= round(SPARSE_LEAN * math.log(completeness), 4)
     reader.settings.calibration = weights
     said = [
         {_key(one.linked.triple) for one in some if confidence(weights, one.signs) >= MIN_CONFIDENCE}

@@ -7,7 +7,6 @@ import logging
 from collections.abc import Sequence
 
 from fairseq_egd.extract.extractor import ReaderExtractor, confidence
-from fairseq_egd.extract.results import MIN_CONFIDENCE
 from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Pair
 from fairseq_egd.nn.reader import Reader
@@ -18,9 +17,11 @@ from fairseq_egd.training.reader_examples import ReaderCorpus
 
 log = logging.getLogger(__name__)
 
+SURE = 0.6  # confidence; a false fact teaches a false wording, so above the default
+
 
 def reread(reader: Reader, corpus: ReaderCorpus, pairs: Sequence[Pair]) -> tuple[list[Labelled], list[Pair]]:
-    """The training passages and the pairs, each with the new facts that `egd extract` would give for it."""
+    """The training passages and the pairs, each with the new facts that the reader is fairly sure of."""
     known = {one.text: one for one in corpus.train}
     for pair in pairs:  # a document's sentences are no passages
         if pair.text not in known:
@@ -31,7 +32,7 @@ def reread(reader: Reader, corpus: ReaderCorpus, pairs: Sequence[Pair]) -> tuple
         [
             one
             for one in some
-            if confidence(weights, one.signs) >= MIN_CONFIDENCE and not corpus.kb.holds(one.linked.triple)
+            if confidence(weights, one.signs) >= SURE and not corpus.kb.holds(one.linked.triple)
         ]
         for some in across_ranks(lambda share: extractor.candidates(texts[share]), len(texts))
     ]
