@@ -15,7 +15,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from fairseq_egd import EGD
 from fairseq_egd.formats.reading import ReadOptions, read_entries
 
 WARM_CALLS = 40
@@ -64,6 +63,8 @@ def main() -> None:
             for name, arguments in commands.items():
                 seconds, memory = egd(name, *arguments)
                 print(f"egd {name}, {count:,} inputs: {seconds:.1f} s, {memory:.0f} MiB", flush=True)
+
+    from fairseq_egd import EGD  # only now, or each command would start out with torch in its peak memory
 
     model = EGD.load(args.model)
     threes, twos = ([entry for entry in entries if len(entry.triples) == n][:WARM_CALLS] for n in (3, 2))

@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 
 PROGRESS_SECONDS = 3
 FIRST_BATCH = 32  # texts
-GROWTH = 8  # from one batch to the next; steep, as each retry of a small batch costs a whole search
 
 
 def add_model_options(parser: argparse.ArgumentParser, inputs: str, several: bool = False) -> Any:
@@ -81,7 +80,7 @@ def batches[Item](
 ) -> Iterator[list[Item]]:
     """Full batches, or what has come so far whenever standard input has nothing more to give yet.
 
-    They grow from the size of the `first`, so that progress shows early.
+    They double from the size of the `first`, so that progress shows early.
     """
     done, reported = 0, time.monotonic()
     from_stdin = any(file is None or str(file) == "-" for file in files)
@@ -104,7 +103,7 @@ def _batches[Item](
             held += weight(one)
             if held >= size or (from_stdin and _stdin_waits()):
                 yield batch, held >= size
-                batch, held, size = [], 0, min(GROWTH * size, largest)
+                batch, held, size = [], 0, min(2 * size, largest)
     except UserError:
         yield batch, False  # the inputs before a bad line still get their outputs
         raise
