@@ -45,6 +45,7 @@ declare -A second=(
   [dl-rl2]="--reward rouge"
   [egd]=""
   [egd-tuned]="--baseline mean"
+  [egd-light]="--baseline mean --arle-weight 0.1 --arlg-weight 0.1"
   [no-arle]="--arle-weight 0"
   [no-arlg]="--arlg-weight 0"
   [no-pdg]=""

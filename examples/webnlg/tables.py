@@ -42,6 +42,7 @@ SYSTEMS = {
     "dl-rl2": "DL-RL2",
     "egd": "EGD",
     "egd-tuned": "EGD, tuned ARL",
+    "egd-light": "EGD, light ARL",
     "no-arle": "EGD without ARLE",
     "no-arlg": "EGD without ARLG",
     "no-pdg": "EGD without PDG",

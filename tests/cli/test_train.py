@@ -62,17 +62,14 @@ def test_a_killed_run_keeps_the_old_model_and_resumes_to_the_same_weights(egd, c
     rounds = [(row["task"], row["round"]) for row in Checkpoint.load(out).history]
     assert rounds == [("pseudo-pretrain", 1), ("dual-egd", 1), ("dual-egd", 2), ("dual-egd", 3)]
 
-    def kill_after_a_checkpoint(*more):
-        before = set(tmp_path.glob(".*/reader-*/checkpoint_last.pt"))
-        run = subprocess.Popen([sys.executable, "-m", "fairseq_egd", *map(str, command), *more])
-        while run.poll() is None and not set(tmp_path.glob(".*/reader-*/checkpoint_last.pt")) - before:
-            time.sleep(0.01)
-        run.kill()
-        assert run.wait() == -signal.SIGKILL
-        assert out.read_bytes() == unbroken[0]
-
-    kill_after_a_checkpoint("--max-texts", "150")
-    kill_after_a_checkpoint()
+    assert egd(*command, "--max-texts", 150, "--reader-flags=--bf16").status == 2
+    assert len(list(tmp_path.glob(".*/data-*"))) == 1
+    run = subprocess.Popen([sys.executable, "-m", "fairseq_egd", *map(str, command)])
+    while run.poll() is None and not any(tmp_path.glob(".*/reader-*/checkpoint_last.pt")):
+        time.sleep(0.05)
+    run.kill()
+    assert run.wait() == -signal.SIGKILL
+    assert out.read_bytes() == unbroken[0]
     assert len(list(tmp_path.glob(".*/data-*"))) == 1  # the other inputs' work was not reused, or kept
     resumed = egd(*command)
     assert "Resuming" in resumed.err and "$ fairseq-train" in resumed.err

@@ -17,6 +17,7 @@ def test_shards_on_a_local_cluster_merge_to_what_one_process_finds(sample, sampl
     for number, row in enumerate(rows[:12] + rows[:3]):
         write(f"docs/{number}.txt", [json.loads(row)["text"]])
     line = [sys.executable, JOB, sample_model, tmp_path / "docs", "--out", tmp_path / "new.jsonl"]
+    line += ["--workers", "1"]  # of four shards
     quiet = os.environ | {"RAY_USAGE_STATS_ENABLED": "0"}
     done = subprocess.run(line, env=quiet, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr

@@ -42,7 +42,7 @@ def environment(sample, tmp_path):
 
 
 def test_run_downloads_trains_and_scores(environment, tmp_path):
-    flags = ["--from-scratch", f"--pretrain-flags={BRIEF}"]
+    flags = ["--from-scratch", f"--pretrain-flags={BRIEF}", f"--reader-flags={BRIEF}"]
     subprocess.run([SCRIPTS / "run.sh", "quick", tmp_path / "out", "", *flags], env=environment, check=True)
     assert (tmp_path / "out/model.pt").exists()
     assert {"bleu", "bleu_paper", "f1", "f1_paper", "signature"} <= set(
