@@ -90,6 +90,8 @@ def toy_data(sample, tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy") / "data"
     corpora = ["--kb", str(sample / "kb.jsonl"), "--text", str(sample / "texts.txt")]
     assert main(["prepare", *corpora, "--max-texts", "300", "--vocab-size", "600", "--out", str(folder)]) == 0
+    for side in folder / "valid.lists.jsonl", folder / "valid.texts.jsonl":  # untrained models ramble on each
+        side.write_bytes(b"".join(side.read_bytes().splitlines(keepends=True)[:3]))
     rows = [json.loads(line) for line in (sample / "held_out.jsonl").read_text(encoding="utf-8").splitlines()]
     test = [{"triples": row["triples"], "texts": [row["text"]] * 2, "id": None, "labels": {}} for row in rows]
     (folder / "test.jsonl").write_text("".join(json.dumps(row) + "\n" for row in test))

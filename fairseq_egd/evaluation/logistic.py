@@ -11,6 +11,7 @@ SHARES = np.arange(3, 21) / 20
 # Two beliefs, each as so many imagined rows: what is true is mostly confirmed, and the surest rows are true.
 CONFIRMED, SURE = 2, 6
 SUREST = 0.25  # as many rows as this share of the confirmed ones
+SETTLED = 1e-5  # a step that the rounded weights would not show
 TINY = 1e-9
 
 Rows = Sequence[tuple[Sequence[float], bool]]  # signs, and whether the thing was confirmed
@@ -63,6 +64,8 @@ def _fit(
         curvature = (signs.T * chances * (1 - true) * false_if_unconfirmed) @ signs + np.diag(firmness)
         step = np.linalg.solve(curvature, slope)
         weights -= step / max(1.0, np.abs(step).max() / LONGEST_STEP)
+        if np.abs(step).max() < SETTLED:
+            break
     loss = (
         -np.log(np.where(confirmed, chances, 1 - chances) + TINY).sum()
         + firmness @ (weights - start) ** 2 / 2

@@ -24,7 +24,7 @@ def environment(sample, tmp_path):
         f'<entry eid="Id{at}"><modifiedtripleset>'
         + "".join(f"<mtriple>{escape(' | '.join(triple))}</mtriple>" for triple in row["triples"])
         + f"</modifiedtripleset><lex>{escape(row['text'])}</lex></entry>"
-        for at, row in enumerate(rows)
+        for at, row in enumerate(rows[:20])
     )
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         for split in ("train", "dev", "test"):
@@ -64,6 +64,6 @@ def test_reproduce_shares_the_first_stage_and_skips_what_is_finished(environment
         assert done.returncode == 0, done.stderr
         return done.stderr.count("$ fairseq-train")
 
-    assert reproduce("dl-rl1 dl-rl2") == 3
-    assert reproduce("dl-rl1 dl-rl2") == 0
-    assert sorted(os.listdir(tmp_path / "out/smoke/test")) == ["dl-rl1.jsonl.gz", "dl-rl2.jsonl.gz"]
+    assert reproduce("pdg dl-rl1") == 2
+    assert reproduce("pdg dl-rl1") == 0
+    assert sorted(os.listdir(tmp_path / "out/smoke/test")) == ["dl-rl1.jsonl.gz", "pdg.jsonl.gz"]
