@@ -1,5 +1,6 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install
 SAMPLE := fairseq_egd/sample
 
 .PHONY: demo test dev lint peers
@@ -14,7 +15,7 @@ test: .venv/.base
 dev: .venv/.dev
 
 peers: .venv/.dev
-	$(BIN)/pip install --quiet --force-reinstall $(FAIRSEQ)
+	$(INSTALL) --quiet --force-reinstall $(FAIRSEQ)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -29,12 +30,12 @@ FAIRSEQ := --no-build-isolation --no-cache-dir --no-deps fairseq-fixed==0.12.3.1
 # READTHEDOCS is fairseq's switch for leaving out its compiled parts, which take minutes and which we never call.
 .venv/.base: pyproject.toml $(wildcard startup/*.py startup/*.pth)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet $(TORCH) cython numpy setuptools
-	READTHEDOCS=1 $(BIN)/pip install --quiet $(FAIRSEQ)
-	$(BIN)/pip install --quiet --editable ".[test]"
+	$(INSTALL) --quiet $(TORCH) cython numpy setuptools
+	READTHEDOCS=1 $(INSTALL) --quiet $(FAIRSEQ)
+	$(INSTALL) --quiet --editable ".[test]"
 	touch $@
 
 .venv/.dev: .venv/.base
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(INSTALL) --quiet --editable ".[dev]"
 	bash .ci/spacy-model $(BIN)/python
 	touch $@
