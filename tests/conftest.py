@@ -103,7 +103,8 @@ def toy_data(sample, tmp_path_factory):
 
 # What `python -m MODULE` does, with its three streams in files.
 AS_MAIN = """
-import logging, os, runpy, sys
+import gc, logging, os, runpy, sys
+gc.freeze()  # or each run would walk, and so copy, all that was imported before the fork
 logging.root.handlers.clear()  # the command sets up its own
 for number, (file, mode) in enumerate(zip(streams, "rww")):
     os.dup2((opened := open(file, mode)).fileno(), number)
