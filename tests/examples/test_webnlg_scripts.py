@@ -64,6 +64,6 @@ def test_reproduce_shares_the_first_stage_and_skips_what_is_finished(environment
         assert done.returncode == 0, done.stderr
         return done.stderr.count("$ fairseq-train")
 
-    assert reproduce("pdg dl-rl1") == 2
-    assert reproduce("pdg dl-rl1") == 0
-    assert sorted(os.listdir(tmp_path / "out/smoke/test")) == ["dl-rl1.jsonl.gz", "pdg.jsonl.gz"]
+    assert reproduce("dl-rl1 dl-rl2") == 3
+    assert reproduce("dl-rl1 dl-rl2") == 0
+    assert sorted(os.listdir(tmp_path / "out/smoke/test")) == ["dl-rl1.jsonl.gz", "dl-rl2.jsonl.gz"]

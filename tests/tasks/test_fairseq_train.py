@@ -163,11 +163,8 @@ def test_other_pairings_lower_the_loss(train, pairing, tmp_path):
     assert float(rows[1]["train_loss"]) < float(rows[0]["train_loss"]) - 0.1
 
 
-@pytest.mark.parametrize(
-    ("task", "extractor"),
-    [(PRETRAIN, []), (DUAL, []), (DUAL, READER)],
-    ids=["pseudo-pretrain", "dual-egd", "dual-egd with a reader"],
-)
+@pytest.mark.parametrize("extractor", [[], READER], ids=["seq2seq", "reader"])
+@pytest.mark.parametrize("task", [PRETRAIN, DUAL], ids=["pseudo-pretrain", "dual-egd"])
 def test_two_ranks_stay_equal_and_resume(fairseq, toy_data, pretrained, task, extractor, tmp_path):
     """fairseq itself stops if the ranks' gradient norms differ, as they would if the replicas did."""
     start = pretrained(*extractor)
