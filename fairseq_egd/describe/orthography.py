@@ -5,6 +5,7 @@ import re
 from fairseq_egd.describe.name_phrases import noun_of
 from fairseq_egd.describe.style import Style
 from fairseq_egd.kb.labelled import Labelled, Named, Part
+from fairseq_egd.text.dates import read_date
 from fairseq_egd.text.dictionary import lemmas
 from fairseq_egd.text.english import article_for, is_plural, time_preposition
 from fairseq_egd.text.sentences import full_stop_for
@@ -70,7 +71,7 @@ def _as_noun_phrase(before: str, named: Named, opens: bool, noun: bool, style: S
 def _fitted(before: str, named: Named, dated: bool) -> str:
     if named.words.lower().startswith(("the ", "a ", "an ")):
         return _THE.sub("", _ARTICLE.sub("", before))
-    if kind_of(named.entity) == "date":
+    if kind_of(named.entity) == "date" or _IN.search(before) and read_date(named.entity, "en"):
         return _IN.sub(lambda word: "on" if word[0].islower() else "On", _THE.sub("", before))
     if dated and time_preposition("", named.words) == "in":
         before = _ON.sub(lambda word: "in" if word[0].islower() else "In", before)

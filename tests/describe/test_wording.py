@@ -5,12 +5,13 @@ import pytest
 from fairseq_egd.describe.checking import Checker
 from fairseq_egd.describe.corrections import with_plain_aliases
 from fairseq_egd.describe.flaws import flaw_of
+from fairseq_egd.describe.orthography import tidied
 from fairseq_egd.describe.style import Habit, Style
 from fairseq_egd.describe.subjects import kinds_in
 from fairseq_egd.describe.tense import in_tense
 from fairseq_egd.formats.list_lines import parse_list
 from fairseq_egd.kb.index import KBIndex
-from fairseq_egd.kb.labelled import Labelled, Mention
+from fairseq_egd.kb.labelled import Labelled, Mention, Named
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.pairing.reader_labels import Labeller
 
@@ -121,3 +122,20 @@ def test_a_slot_that_runs_into_a_letter_is_a_flaw():
 def test_a_span_that_has_an_end_is_over():
     one = draft_of("active start | 1995, active end | 2004", "X is active from 1995 to 2004.")
     assert in_tense(one, {"X": False}).text == "X was active from 1995 to 2004."
+
+
+@pytest.mark.parametrize(
+    ("value", "word"),
+    [
+        ("1996-04-27", "on"),
+        ("April 27, 1996", "on"),
+        ("27 April 1996", "on"),
+        ("April 1996", "in"),
+        ("Ligue 1 2004", "in"),
+    ],
+)
+def test_a_day_takes_on_however_the_kb_spells_it(value, word):
+    one = draft_of(f"won year | {value.replace(',', '')}", "").reworded(
+        ["X won in ", Named(value, value), "."]
+    )
+    assert tidied(one, Style()).text == f"X won {word} {value}."
