@@ -50,6 +50,7 @@ SYSTEMS = {
 }
 TRUE_PAIRS = {f"gold-{share}": f"{share}% true pairs" for share in (10, 15, 20, 25)}
 LABELS = SYSTEMS | TRUE_PAIRS
+EGDS = "egd", "egd-tuned", "egd-light"
 
 GENERATOR = {name: f"e2e_paper.{name}" for name in E2E_METRICS} | {"BLEU": "bleu_paper"}
 EXTRACTOR = {name: f"e2e_extractor.{name}" for name in E2E_METRICS} | {"BLEU": "extractor_bleu"}
@@ -149,7 +150,7 @@ def seed_table(seeds: dict[str, list[Scores]]) -> Table:
 def bootstrap_table(runs: dict[str, list[Path]], outputs: dict[Path, Outputs]) -> Table:
     """Each run of EGD against the run of DL with the same seed."""
     rows = []
-    for name in ("egd", "egd-tuned"):
+    for name in EGDS:
         for path in runs.get(name, []):
             ending = path.name.removeprefix(name)
             if (baseline := path.with_name("dl" + ending)) in outputs:
@@ -193,15 +194,10 @@ def figures(systems: dict[str, Outputs], out: Path) -> Iterator[str]:
     def chosen(*names: str) -> dict[str, Outputs]:
         return {LABELS[name]: systems[name] for name in [one for one in names if one in systems] or systems}
 
-    sizes = {
-        name: scores_by_size(one.paired)
-        for name, one in chosen("pdg", "dl", "egd", "egd-tuned", "seg").items()
-    }
+    sizes = {name: scores_by_size(one.paired) for name, one in chosen("pdg", "dl", *EGDS, "seg").items()}
     write(out / "by-size.svg", size_chart(sizes, ["bleu_paper", "f1_paper"]))
     yield "### Scores by triple count\n\n![BLEU and F1 by the number of triples](by-size.svg)"
-    errors = {
-        name: errors_by_relation(one.paired) for name, one in chosen("pdg", "dl", "egd", "egd-tuned").items()
-    }
+    errors = {name: errors_by_relation(one.paired) for name, one in chosen("pdg", "dl", *EGDS).items()}
     write(out / "by-relation.svg", relation_chart(errors))
     yield "### Errors by relation\n\n![False positives and false negatives by relation](by-relation.svg)"
 
