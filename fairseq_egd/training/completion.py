@@ -14,6 +14,7 @@ from fairseq_egd.nn.checkpoint import KB2TXT, TXT2KB
 from fairseq_egd.nn.reader_loss import Lesson
 from fairseq_egd.training.decoding import across_ranks
 from fairseq_egd.training.estimate import calibrate_and_estimate, missing_share
+from fairseq_egd.training.pair_repair import with_triples
 from fairseq_egd.training.passes import PassSchedule
 from fairseq_egd.training.proposals import surest, with_proposals
 from fairseq_egd.training.rewards import SIEVES, Judge
@@ -83,9 +84,9 @@ class Completion:
 
     def pairs(self, pairs: Sequence[Pair]) -> list[Pair]:
         """For the generator: those whose text is a whole passage gain what was accepted for it."""
-        holds = self.corpus.kb.holds
+        holds, lexicon = self.corpus.kb.holds, self.corpus.lexicon
         return [
-            pair._replace(triples=(*pair.triples, *(fact for fact in one.facts if not holds(fact))))
+            with_triples(pair, (*pair.triples, *(fact for fact in one.facts if not holds(fact))), lexicon)
             if (one := self._completed.get(pair.text))
             else pair
             for pair in pairs

@@ -88,6 +88,7 @@ def test_a_round_finds_what_half_a_kb_lacks_and_survives_a_checkpoint(sparse):
         for f in new.triples[len(old.triples) :]
     ]
     assert len(added) > 50 and sum((head, tail) in lacking for head, _, tail in added) > 0.7 * len(added)
+    assert sum(one.weight for one in completion.pairs(pairs)) > sum(one.weight for one in pairs)
     resumed.restore(completion.saved())
     ours, theirs = (one.lessons(random.Random(0)) for one in (completion, resumed))
     assert [(one.text, *one[2:]) for one in ours] == [(one.text, *one[2:]) for one in theirs]
