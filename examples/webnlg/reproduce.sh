@@ -19,7 +19,8 @@ case $size in
   small) ;;  # the recipe as it is, for a GPU
   medium)    # all of the data on a CPU, with a smaller model and the optimizer that needs fewer updates
     both="--arch egd_tiny --optimizer muon --max-tokens 2048" few="--max-epoch 2"
-    resized=("--lr 8e-3 --pass-size 25000 --max-epoch 4" "--lr 4e-3 --extractor-lr 1.6e-3 --passes 1 --pass-size 12000 --max-epoch 6")
+    resized=("--lr 8e-3 --pass-size 25000 --max-epoch 6"
+      "--lr 4e-3 --extractor-lr 1.6e-3 --passes 1 --pass-size 12000 --max-epoch 6 --arl-share 0.1")
     ;;
   tiny)      # likewise, on an eighth of the data
     subset=(--categories Astronaut SportsTeam University) scored=$out/data/$split.jsonl

@@ -6,7 +6,7 @@ import math
 import operator
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,10 +17,11 @@ from fairseq_egd.kb.labelled import Labelled
 from fairseq_egd.kb.triples import Pair, Triple, Triples
 from fairseq_egd.nn.batching import Example
 from fairseq_egd.nn.checkpoint import DIRECTIONS, KB2TXT, TXT2KB, Checkpoint
+from fairseq_egd.nn.search import MARGIN
 from fairseq_egd.nn.transformer import MAX_POSITIONS
 from fairseq_egd.pairing.grounding import Lexicon
 from fairseq_egd.training.completion import Completing, Completion
-from fairseq_egd.training.decoding import Snapshot, across_ranks, sampled
+from fairseq_egd.training.decoding import GREEDY, Snapshot, across_ranks, sampled
 from fairseq_egd.training.pair_repair import in_text_order, repair
 from fairseq_egd.training.passes import LARGEST_PASS, Objective, Pacing, PassSchedule, rise_and_fall
 from fairseq_egd.training.reader_examples import ReaderCorpus
@@ -33,6 +34,8 @@ PHASE_NAMES = {KB2TXT: "txt2txt", TXT2KB: "kb2kb"}  # by the direction that lear
 REWARD_NAMES = {KB2TXT: "arlg", TXT2KB: "arle"}
 OTHER = {KB2TXT: TXT2KB, TXT2KB: KB2TXT}
 RETELLING = sampled(0.7)  # varied texts teach the extractor more than the generator's favourite does
+# Greedy search runs on into invented triples, from which the generator would learn to ignore its input.
+READING = replace(GREEDY, beam=3, margin=MARGIN)
 SHOWN = 3
 
 
@@ -40,7 +43,7 @@ SHOWN = 3
 class Reinforcement:
     directions: tuple[str, ...] = DIRECTIONS  # those that learn from rewards
     reward: str = "allocated"
-    temperature: float = 1.0
+    temperature: float = 0.7  # at 1, label smoothing makes every tenth token a random one
     share: float = 0.25  # inputs sampled from, for each reconstruction example
     refresh: int = 25  # updates between two samplings
 
@@ -163,10 +166,8 @@ class DualLoop(PassSchedule):
                 targets = subwords.encode_texts(self.draw(self.texts, self.size, epoch - 1, "texts"))
             else:
                 targets = subwords.encode_lists(self.draw(self.lists, self.size, epoch - 1, "lists"))
-            self._decoded, self._pairs = (
-                list(map(Example, frozen.decode(targets), targets)),
-                self.data.given(),
-            )
+            sources = frozen.decode(targets, READING if direction == KB2TXT else GREEDY)
+            self._decoded, self._pairs = list(map(Example, sources, targets)), self.data.given()
             sides = [one[:2] if direction == KB2TXT else one[1::-1] for one in self._decoded[:SHOWN]]
             shown = [(subwords.decode_list(triples), subwords.decode_text(text)) for triples, text in sides]  # type: ignore[arg-type]
             if self._of_reader(direction):
