@@ -35,7 +35,7 @@ from fairseq_egd.kb.names import Names
 from fairseq_egd.kb.triples import Entry
 from fairseq_egd.nn.checkpoint import TXT2KB, Checkpoint
 from fairseq_egd.nn.hardware import device_named
-from fairseq_egd.nn.search import MARGIN, MAX_BEAM, Search
+from fairseq_egd.nn.search import MARGIN, MAX_BEAM, MAX_LENGTH_PENALTY, Search
 
 __all__ = ["EGD", "Check", "Description", "Extraction", "Fact", "Growth", "NewFact"]
 
@@ -54,12 +54,15 @@ class EGD:
         checkpoint: Checkpoint,
         *,
         beam: int = 5,
+        length_penalty: float = 1.0,
         exact: bool = False,
         device: str | None = None,
         phrases: Mapping[str, str] | str | Path | None = None,
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
             raise UserError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
+        if not 0 <= length_penalty <= MAX_LENGTH_PENALTY:
+            raise UserError(f"the length penalty is from 0 to {MAX_LENGTH_PENALTY}, not {length_penalty}")
         if checkpoint.networks and TXT2KB not in checkpoint.networks:
             raise UserError("this checkpoint has no extractor; train one with `egd train --from`")
         self.device = device_named(device)
@@ -69,13 +72,19 @@ class EGD:
             phrases = read_phrases(Path(phrases), ReadOptions.encoding)
         self._checkpoint = checkpoint
         self._extracting = ExtractingModel(checkpoint, self.device, search, exact)
-        self._describing = DescribingModel(self._extracting, phrases or {})
-        self._options: dict[str, Any] = {"beam": beam, "exact": exact, "device": device, "phrases": phrases}
+        self._describing = DescribingModel(self._extracting, phrases or {}, length_penalty)
+        self._options: dict[str, Any] = {
+            "beam": beam,
+            "length_penalty": length_penalty,
+            "exact": exact,
+            "device": device,
+            "phrases": phrases,
+        }
         self._reading = ReadOptions(language=self._extracting.language)
 
     @classmethod
     def load(cls, path: str | Path, **options: Any) -> "EGD":
-        """Takes `beam`, `exact` (fp32, and no pruning), `device` (default: a GPU, if any) and `phrases`."""
+        """Takes `beam`, `length_penalty`, `exact` (fp32, and no pruning), `device` and `phrases`."""
         return cls(Checkpoint.load(path), **options)
 
     @classmethod

@@ -14,11 +14,12 @@ size=$1 out=$2/$1 split=${SPLIT:-test}
 data=$(webnlg "$2" "${3:-}")
 
 # A size takes part of the data, and changes flags of the paper recipe: in both stages, and in each.
-subset=() scored=$data both="" resized=("" "") few=""
+subset=() scored=$data both="" resized=("" "") few="" search=""
 case $size in
   small) ;;  # the recipe as it is, for a GPU
   medium)    # all of the data on a CPU, with a smaller model and the optimizer that needs fewer updates
     both="--arch egd_tiny --optimizer muon --max-tokens 2048" few="--max-epoch 2"
+    search="--length-penalty 2"  # its generators say too little; chosen on dev
     resized=("--lr 8e-3 --pass-size 25000 --max-epoch 6"
       "--lr 4e-3 --extractor-lr 1.6e-3 --passes 1 --pass-size 12000 --max-epoch 6 --arl-share 0.1")
     ;;
@@ -81,7 +82,8 @@ system() {
     train "$name" $(stage 1) ${second[$row]} "${start[@]}" --seed "$seed" ${FLAGS:-}
   fi
   [ -f "$out/$split/$name.jsonl.gz" ] || egd evaluate "$out/models/$name/checkpoint_last.pt" "$scored" \
-    --split "$split" --fast --no-java --json --outputs "$out/$split/$name.jsonl.gz" >"$out/models/$name/$split.json"
+    --split "$split" --fast $search --no-java --json --outputs "$out/$split/$name.jsonl.gz" \
+    >"$out/models/$name/$split.json"
 }
 
 [ -f "$out/data/meta.json" ] || egd prepare --webnlg "$data" "${subset[@]}" --allow-ungrounded --out "$out/data"

@@ -6,7 +6,7 @@ import logging
 import select
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,17 +32,33 @@ def add_model_options(parser: argparse.ArgumentParser, inputs: str, several: boo
         metavar="FILE",
         help=f"{inputs} (default: standard input)",
     )
-    group = parser.add_argument_group("decoding")
-    group.add_argument("--exact", action="store_true", help="compute in fp32, with all words and a full beam")
-    group.add_argument("--beam", type=int, default=5, metavar="N", help="beam width (default: %(default)s)")
-    group.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    group = add_search_options(parser)
     add_reading_options(parser)
     return group
 
 
-def add_decoding_options(parser: argparse.ArgumentParser, inputs: str) -> None:
+def add_search_options(parser: argparse.ArgumentParser) -> Any:
+    group = parser.add_argument_group("decoding")
+    group.add_argument("--exact", action="store_true", help="compute in fp32, with all words and a full beam")
+    group.add_argument("--beam", type=int, default=5, metavar="N", help="beam width (default: %(default)s)")
+    group.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    return group
+
+
+def add_length_penalty(group: Any) -> None:
+    group.add_argument(
+        "--length-penalty",
+        type=float,
+        default=1.0,
+        metavar="X",
+        help="a higher one prefers longer descriptions (default: %(default)s)",
+    )
+
+
+def add_decoding_options(parser: argparse.ArgumentParser, inputs: str) -> Any:
     group = add_model_options(parser, inputs, several=True)
     group.add_argument("--fast", action="store_true", help="plain beam search, without checking the outputs")
+    return group
 
 
 def add_filters(parser: argparse.ArgumentParser) -> None:
@@ -57,18 +73,20 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_model(
-    args: argparse.Namespace, files: Sequence[Path | None], phrases: Mapping[str, str] | None = None
-) -> "EGD":
+def load_model(args: argparse.Namespace, files: Sequence[Path | None], **options: Any) -> "EGD":
     existing_model(args.model)
     for path in files:
         if path and str(path) != "-":
             path.stat()  # a missing file says so before torch is imported
+    return open_model(args.model, args, **options)
+
+
+def open_model(path: Path, args: argparse.Namespace, **options: Any) -> "EGD":
     from fairseq_egd.api import EGD
     from fairseq_egd.nn.process import tune_process
 
     tune_process()
-    return EGD.load(args.model, beam=args.beam, exact=args.exact, device=args.device, phrases=phrases)
+    return EGD.load(path, beam=args.beam, exact=args.exact, device=args.device, **options)
 
 
 def batches[Item](

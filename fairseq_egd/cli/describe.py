@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from pathlib import Path
 
-from fairseq_egd.cli.decoding import add_decoding_options, batches, load_model
+from fairseq_egd.cli.decoding import add_decoding_options, add_length_penalty, batches, load_model
 from fairseq_egd.cli.reading import reading_options
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--relations", nargs="+", action="extend", default=[], metavar="R", help="only these relations")
     add("--max-facts", type=int, metavar="N", help="of each subject or list, those that texts state most")
     add("--all-facts", action="store_true", help="keep a graph's identifiers, categories and further types")
-    add_decoding_options(parser, "lists, such as lines of 'head | relation | tail ; ...', or a graph")
+    inputs = "lists, such as lines of 'head | relation | tail ; ...', or a graph"
+    add_length_penalty(add_decoding_options(parser, inputs))
 
 
 def run(args: argparse.Namespace) -> None:
@@ -37,7 +38,8 @@ def run(args: argparse.Namespace) -> None:
     from fairseq_egd.formats.writing import json_line
 
     files = args.file or [None]
-    model = load_model(args, files, read_phrases(args.phrases, args.encoding) if args.phrases else None)
+    phrases = read_phrases(args.phrases, args.encoding) if args.phrases else None
+    model = load_model(args, files, phrases=phrases, length_penalty=args.length_penalty)
     from fairseq_egd.describe.content_selection import Chooser
 
     chooser = Chooser(model.names, model.style, args.subject, args.relations, args.max_facts, args.all_facts)

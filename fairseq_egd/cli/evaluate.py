@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fairseq_egd.cli.decoding import add_length_penalty, add_search_options, open_model
 from fairseq_egd.cli.reading import reading_options
 from fairseq_egd.cli.score import add_scoring_options, data_and_split
 from fairseq_egd.errors import UserError, existing_model
@@ -36,7 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="save what the model said, to score later without it (gzipped if named .gz)",
     )
-    parser.add_argument("--fast", action="store_true", help="decode as `egd describe --fast` does")
+    decoding = add_search_options(parser)
+    decoding.add_argument("--fast", action="store_true", help="decode as `egd describe --fast` does")
+    add_length_penalty(decoding)
     add_scoring_options(parser)
 
 
@@ -119,12 +122,9 @@ def _read(files: Sequence[Path], args: argparse.Namespace) -> list["Entry"]:
 
 
 def _run_model(path: Path, entries: list["Entry"], files: list[Path], args: argparse.Namespace) -> "Outputs":
-    from fairseq_egd.api import EGD
     from fairseq_egd.evaluation.outputs import Outputs
     from fairseq_egd.evaluation.predictions import answer_all
-    from fairseq_egd.nn.process import tune_process
 
-    tune_process()
-    model = EGD.load(path)
+    model = open_model(path, args, length_penalty=args.length_penalty)
     log.info("running %s on %d entries", path, len(entries))
     return Outputs(*data_and_split(files, args), model.history, answer_all(model, entries, args.fast))

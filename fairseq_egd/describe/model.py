@@ -4,6 +4,7 @@ import logging
 import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -29,8 +30,9 @@ log = logging.getLogger(__name__)
 
 
 class DescribingModel:
-    def __init__(self, model: ExtractingModel, phrases: Mapping[str, str]) -> None:
+    def __init__(self, model: ExtractingModel, phrases: Mapping[str, str], length_penalty: float) -> None:
         self._model, self._warned = model, False
+        self._search = replace(model.search, length_penalty=length_penalty)
         self._given = {self._phrase_key(key): checked_phrase(key, phrase) for key, phrase in phrases.items()}
 
     @cached_property
@@ -56,7 +58,7 @@ class DescribingModel:
             writer = Writer(translator, stored.subwords, self.style, model.names.index, stored.planned)
             checker = self._checker
         is_person = stored.reader and PersonNames(model.names.index, self.style, self._embed)
-        search, size = model.search, model.longest_list
+        search, size = self._search, model.longest_list
         return Describer(
             writer, checker, self.phrasebook, self.style, search, size, not model.exact, is_person
         )

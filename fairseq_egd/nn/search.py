@@ -21,6 +21,7 @@ MARGIN = 3.0  # the default for Search.margin where only the best output is want
 COLUMNS, FEWEST_ROWS, MOST_KEPT = 128, 8, 16  # outside these, plain `topk` is as fast
 CAPTURED = 4096  # hypotheses; more keep a GPU busy while Python launches the next kernel
 MAX_BEAM = 100  # a wider one only costs memory
+MAX_LENGTH_PENALTY = 10  # the longest output wins long before
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,16 @@ def test_a_model_scores_as_its_saved_outputs_and_its_commands_do(egd, sample, sa
         assert found[key] == approx(expected) and expected > 0
 
 
+def test_a_length_penalty_lengthens_descriptions_in_both_commands(egd, sample, sample_model, tmp_path):
+    inputs, saved = (sample_model, sample / "held_out.jsonl", "--fast"), tmp_path / "saved.jsonl"
+    short, long = (egd("describe", *inputs, "--length-penalty", power).out for power in (0, 10))
+    assert len(short) < len(long)
+    egd("evaluate", *inputs, "--length-penalty", 10, "--outputs", saved, "--no-java")
+    assert [answer.description for answer in load_outputs(saved).answers] == long.splitlines()
+    refused = egd("describe", *inputs, "--length-penalty", "nan")
+    assert refused.status == 2 and "from 0 to 10" in refused.err
+
+
 def test_a_model_without_references_gets_round_trip_scores(egd, sample_model, tmp_path):
     (tmp_path / "texts.txt").write_text(
         "Jonas Lind works as a lawyer.\n\nGarstad has a population of 3300.\n"
